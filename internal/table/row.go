@@ -1,0 +1,99 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Row is one row of a table. It is valid only during the call that it is passed to.
+// A column of -1, or one past the row's end, is an empty cell.
+type Row struct {
+	Line  int
+	table *Table
+	cells []string
+	doubt error // the first cell that could be read two ways
+}
+
+// Text returns a cell without the spaces around it.
+func (r *Row) Text(col int) string {
+	if col < 0 || col >= len(r.cells) {
+		return ""
+	}
+	text := trim(r.cells[col])
+	if text == "NULL" || text == "null" || text == `\N` { // as database tools export it
+		return ""
+	}
+	return text
+}
+
+// Undecided reports whether a cell has to wait for the rest of its column.
+func (r *Row) Undecided() bool { return r.doubt != nil }
+
+// Errorf returns an error that begins with the file, line, column and value.
+func (r *Row) Errorf(col int, format string, args ...any) error {
+	return fmt.Errorf("%s, column %q: %.80q %w", r.Place(), r.table.Header[col], r.Text(col), fmt.Errorf(format, args...))
+}
+
+// Place returns the file and line.
+func (r *Row) Place() string { return fmt.Sprintf("%s line %d", r.table.Name, r.Line) }
+
+// Overflow returns an error if the row has more cells than the header. In a text file
+// that means that the cells have slid out of their columns.
+func (r *Row) Overflow() error {
+	width := len(r.table.Header)
+	if r.table.sheet != nil || len(r.cells) <= width || strings.Join(r.cells[width:], "") == "" {
+		return nil
+	}
+	return fmt.Errorf("%s has %d cells under a header of %d; put quotes around a value that holds the separator", r.Place(), len(r.cells), width)
+}
+
+// IsTotal reports whether the row begins with a word such as "Total".
+func (r *Row) IsTotal() bool {
+	first := slices.IndexFunc(r.cells, func(cell string) bool { return !blank(cell) })
+	label := strings.ToLower(r.Text(first))
+	return strings.Contains(label, "total") || label == "sum" || label == "soma" || label == "suma"
+}
+
+// way is one of the two ways of reading a column: which mark is the decimal one, or
+// whether the day or the month comes first.
+type way uint8
+
+const (
+	eitherWay way = iota
+	firstWay      // a decimal point; the day first
+	secondWay     // a decimal comma; the month first
+	bothWays      // the column has cells of each kind
+)
+
+// column is what the cells of one column have shown about how to read it.
+type column struct {
+	dates  bool
+	fixed  way // known from the source, as for an SQL number
+	shown  way
+	leaned error // the first cell that was read the way that the others had shown
+}
+
+// decide returns the way to read a cell that could be read either way. What the column
+// has shown settles it; at the end, so does what other columns of its kind have shown.
+func (r *Row) decide(col int, doubt func() error) way {
+	c := &r.table.columns[col]
+	shown := c.shown
+	if shown == eitherWay && r.table.settled {
+		for _, other := range r.table.columns {
+			if other.dates == c.dates {
+				shown |= other.shown
+			}
+		}
+	}
+	if shown == eitherWay || shown == bothWays {
+		if r.doubt == nil {
+			r.doubt = doubt()
+		}
+		return firstWay
+	}
+	if c.leaned == nil {
+		c.leaned = doubt()
+	}
+	return shown
+}

@@ -1,0 +1,125 @@
+// Package books reads the company's own records, from a file or from its SQL, into
+// ledger rows. It only ever reads.
+package books
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tieout/internal/table"
+	"tieout/ledger"
+)
+
+// Source says where the books are and how they are written.
+type Source struct {
+	File  string // a CSV or xlsx file, or else:
+	DSN   string
+	Query string
+
+	Columns  map[Column]string         // the company's name for each of ours
+	Statuses map[ledger.State][]string // its words for each state
+	Types    map[ledger.Type][]string
+	// ProviderWords are the providers' own status words, which books often copy.
+	ProviderWords map[string]ledger.State
+	Format        table.Format
+}
+
+// Snapshot is the books at one moment, with how they were understood.
+type Snapshot struct {
+	ledger.Books
+	Name     string
+	Headers  map[Column]string // the header that each of our columns was found under
+	Ignored  []string          // the other headers
+	Unmapped map[string]int    // status words that are not understood, and on how many rows
+}
+
+// Read reads all the books. A row that cannot be understood is kept, with its problem;
+// an error means that the books as a whole cannot be relied on.
+func Read(ctx context.Context, source Source) (*Snapshot, error) {
+	var snapshot *Snapshot
+	err := source.open(ctx, func(t *table.Table) error {
+		r, err := newReader(t, source)
+		if err != nil {
+			return err
+		}
+		snapshot = &r.Snapshot
+		return t.Each(func(cells *table.Row) error {
+			r.read(cells)
+			return ctx.Err()
+		})
+	})
+	return snapshot, err
+}
+
+// Try checks that the books can be opened and have the columns, without reading their
+// rows, so that a mistake shows before a long sweep and not after it.
+func Try(ctx context.Context, source Source) error {
+	if source.File == "" {
+		return source.withQuery(ctx, func(context.Context, *statement) error { return nil })
+	}
+	return source.open(ctx, func(t *table.Table) error {
+		_, err := newReader(t, source)
+		return err
+	})
+}
+
+func (s Source) open(ctx context.Context, use func(*table.Table) error) error {
+	if s.File == "" {
+		return s.withQuery(ctx, func(ctx context.Context, query *statement) error { return query.run(ctx, s.Format, use) })
+	}
+	t, err := table.Open(s.File, s.Format, s.isHeader)
+	if missing, is := errors.AsType[*table.NoHeaderError](err); is {
+		if len(missing.Widest) == 0 { // as a failed export leaves it: books with no rows
+			return use(table.Empty(missing.Name, s.required()))
+		}
+		_, err = s.locate(missing.Name, missing.Widest)
+	}
+	if err != nil {
+		return fmt.Errorf("reading the books: %w", err)
+	}
+	return errors.Join(use(t), t.Close())
+}
+
+// Column is one of the columns that tieout knows.
+type Column uint8
+
+// The columns; docs/configuration.md says what each holds.
+const (
+	ID Column = iota
+	Reference
+	ProviderID
+	Type
+	Status
+	SourceAmount
+	SourceCurrency
+	TargetAmount
+	TargetCurrency
+	FeeAmount
+	FeeCurrency
+	ReturnedAmount
+	ReturnedCurrency
+	CustomerID
+	Provider
+	CreatedAt
+	ProviderUpdatedAt
+	Columns // how many there are
+)
+
+var columnNames = [Columns]string{"id", "reference", "provider_id", "type", "status", "source_amount", "source_currency",
+	"target_amount", "target_currency", "fee_amount", "fee_currency", "returned_amount", "returned_currency",
+	"customer_id", "provider", "created_at", "provider_updated_at"}
+
+func (c Column) String() string { return columnNames[c] }
+
+// UnmarshalText reads a column's name.
+func (c *Column) UnmarshalText(text []byte) error {
+	i := slices.Index(columnNames[:], string(text))
+	if i < 0 {
+		return fmt.Errorf("%q is not a books column; they are %s", text, strings.Join(columnNames[:], ", "))
+	}
+	*c = Column(i)
+	return nil
+}

@@ -1,0 +1,191 @@
+package books
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"tieout/internal/table"
+	"tieout/internal/word"
+	"tieout/ledger"
+	"tieout/ledger/money"
+)
+
+// reader turns a table's rows into ledger rows.
+type reader struct {
+	Snapshot
+	at     places
+	header []string
+	states vocabulary[ledger.State]
+	types  vocabulary[ledger.Type]
+
+	cells   *table.Row
+	problem error // the first on this row
+}
+
+// vocabulary gives the meaning of words however they are typed.
+type vocabulary[T comparable] map[string]T
+
+func (v vocabulary[T]) meaning(text string) T {
+	meaning, met := v["="+text]
+	if !met {
+		meaning = v[word.Fold(text)]
+		v["="+text] = meaning // folding is slow, and a column has few spellings
+	}
+	return meaning
+}
+
+func (v vocabulary[T]) learn(words map[T][]string) {
+	for meaning, spellings := range words {
+		for _, text := range spellings {
+			v[word.Fold(text)] = meaning
+		}
+	}
+}
+
+func newReader(t *table.Table, s Source) (*reader, error) {
+	at, err := s.locate(t.Name, t.Header)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{at: at, header: t.Header, states: vocabulary[ledger.State]{}, types: vocabulary[ledger.Type]{}}
+	r.Snapshot = Snapshot{Name: t.Name, Headers: map[Column]string{}, Unmapped: map[string]int{}}
+	r.HasAmounts = at[SourceAmount] >= 0 || at[TargetAmount] >= 0
+	for i, header := range t.Header {
+		for c := range Columns {
+			if at[c] == i {
+				r.Headers[c] = header
+			}
+		}
+		if header != "" && !slices.Contains(at[:], i) {
+			r.Ignored = append(r.Ignored, header)
+		}
+	}
+
+	for text, state := range s.ProviderWords {
+		if state == ledger.Sent { // in the books, "success" means that it arrived
+			state = ledger.Settled
+		}
+		r.states[word.Fold(text)] = state
+	}
+	for state := ledger.Pending; state <= ledger.Unknown; state++ {
+		r.states[state.String()] = state
+	}
+	for kind := ledger.OnRamp; kind <= ledger.Transfer; kind++ {
+		r.types[word.Fold(kind.String())] = kind
+	}
+	r.states.learn(s.Statuses)
+	r.types.learn(s.Types)
+	return r, nil
+}
+
+func (r *reader) read(cells *table.Row) {
+	r.cells, r.problem = cells, cells.Overflow()
+	row := &ledger.Row{
+		Line: int32(cells.Line), ID: r.key(ID), Reference: r.key(Reference), ProviderID: r.key(ProviderID),
+		Customer: ledger.NameOf(ledger.Key(r.text(CustomerID))), Provider: ledger.NameOf(strings.ToLower(r.text(Provider))),
+	}
+	if status := r.text(Status); status == "" && cells.IsTotal() || status == r.header[r.at[Status]] && row.ID == r.header[r.at[ID]] {
+		return // a sum under the table, or the header again at the top of a page
+	}
+	r.classify(row)
+	row.Source = r.amount(SourceAmount, SourceCurrency)
+	row.Target = r.amount(TargetAmount, TargetCurrency)
+	row.Fee = r.amount(FeeAmount, FeeCurrency)
+	if returned := r.amount(ReturnedAmount, ReturnedCurrency); !returned.IsZero() { // 0 is such a column's default
+		row.Returned = returned
+	}
+	row.Created, _ = r.time(CreatedAt)
+	var precision time.Duration
+	row.Updated, precision = r.time(ProviderUpdatedAt)
+	if cells.Undecided() {
+		return
+	}
+
+	if precision != 0 {
+		r.Precision = min(cmp.Or(r.Precision, precision), precision)
+	}
+	if row.State == 0 && row.Step != 0 {
+		r.Unmapped[row.Step.String()]++
+	}
+	if row.ID == "" {
+		row.ID = "(no id: " + cmp.Or(row.ProviderID, row.Reference, fmt.Sprint("line ", row.Line)) + ")"
+		r.fail(cells.Errorf(r.at[ID], "is empty; every row needs an id"))
+	}
+	if row.Reference == "" && row.ProviderID == "" && !row.State.Void() {
+		r.fail(fmt.Errorf("%s has neither a reference nor a provider_id; it needs one to be joined by", cells.Place()))
+	}
+	if r.problem != nil {
+		row.Problem = ledger.NameOf(r.problem.Error())
+	}
+	r.Rows = append(r.Rows, row)
+}
+
+func (r *reader) fail(err error) { r.problem = cmp.Or(r.problem, err) }
+
+func (r *reader) text(c Column) string { return r.cells.Text(r.at[c]) }
+
+var roundedByASheet = regexp.MustCompile(`^[0-9](?:[.,][0-9]+)?E\+[0-9]+$`)
+
+func (r *reader) key(c Column) string {
+	key := ledger.Key(r.text(c))
+	switch {
+	case key == "-" && c != ID:
+		return ""
+	case len(key) > ledger.MaxKeyLength:
+		r.fail(r.cells.Errorf(r.at[c], "is longer than the limit of %d bytes", ledger.MaxKeyLength))
+		return ""
+	case strings.Contains(key, "E+") && roundedByASheet.MatchString(key):
+		r.fail(r.cells.Errorf(r.at[c], "is a long number that a spreadsheet has rounded; export the column as text"))
+		return ""
+	}
+	return strings.Clone(key) // or it would keep its whole line in memory
+}
+
+func (r *reader) classify(row *ledger.Row) {
+	status := r.text(Status)
+	row.Step = ledger.NameOf(ledger.Storable(status))
+	if row.State = r.states.meaning(status); row.State == 0 {
+		r.fail(r.cells.Errorf(r.at[Status], "is not a status that tieout knows; map it under books.statuses"))
+	}
+	if kind := r.text(Type); kind != "" {
+		if row.Type = r.types.meaning(kind); row.Type == 0 {
+			r.fail(r.cells.Errorf(r.at[Type], "is not on_ramp, off_ramp or transfer; map it under books.types"))
+		}
+	}
+}
+
+func (r *reader) amount(value, code Column) money.Amount {
+	currency, err := money.ParseCurrency(strings.TrimSuffix(norm.NFKC.String(r.text(code)), "."))
+	if err != nil && r.text(code) != "-" {
+		r.fail(r.cells.Errorf(r.at[code], "%w", err))
+	}
+	number, beside, err := r.cells.Number(r.at[value])
+	if err != nil {
+		r.fail(err)
+	}
+	if beside != "" {
+		if currency != 0 && !strings.EqualFold(beside, currency.String()) {
+			r.fail(r.cells.Errorf(r.at[value], "is not a number of %s", currency))
+		}
+		currency, _ = money.ParseCurrency(beside) // the pattern admits only letters
+	}
+	amount, err := money.Parse(number, currency)
+	if err != nil {
+		r.fail(r.cells.Errorf(r.at[value], "%w", err))
+	}
+	return amount
+}
+
+func (r *reader) time(c Column) (ledger.Instant, time.Duration) {
+	t, precision, err := r.cells.Time(r.at[c])
+	if err != nil {
+		r.fail(err)
+	}
+	return ledger.At(t), precision
+}

@@ -1,0 +1,173 @@
+package ledger
+
+import (
+	"cmp"
+	"strings"
+
+	"tieout/ledger/money"
+)
+
+// Kind is the cause of a finding.
+type Kind string
+
+// The kinds of finding; docs/findings.md says when each is raised.
+const (
+	PaidTwice           Kind = "paid_twice"
+	MissingAtProvider   Kind = "missing_at_provider"
+	MissingInBooks      Kind = "missing_in_books"
+	StatusDiffers       Kind = "status_differs"
+	AmountDiffers       Kind = "amount_differs"
+	FeeDiffers          Kind = "fee_differs"
+	BookedTwice         Kind = "booked_twice"
+	LinkConflict        Kind = "link_conflict"
+	CustomerDiffers     Kind = "customer_differs"
+	OutcomeUnknown      Kind = "outcome_unknown"
+	RefundDue           Kind = "refund_due"
+	Stuck               Kind = "stuck"
+	ReceiptInconsistent Kind = "receipt_inconsistent"
+	UpdateMissed        Kind = "update_missed"
+	Unreadable          Kind = "unreadable"
+)
+
+// Severities gives every kind its usual severity.
+var Severities = map[Kind]Severity{
+	PaidTwice: Critical, MissingAtProvider: Critical, OutcomeUnknown: Critical,
+	MissingInBooks: High, StatusDiffers: High, AmountDiffers: High, BookedTwice: High,
+	LinkConflict: High, CustomerDiffers: High, RefundDue: High, Unreadable: High,
+	FeeDiffers: Medium, Stuck: Medium, ReceiptInconsistent: Medium,
+	UpdateMissed: Low,
+}
+
+// Severity is how soon a finding needs a person.
+type Severity uint8
+
+// The severities, mildest first.
+const (
+	Low Severity = iota + 1
+	Medium
+	High
+	Critical
+)
+
+var severityNames = []string{"", "low", "medium", "high", "critical"}
+
+func (s Severity) String() string { return severityNames[s] }
+
+// MarshalText writes the name.
+func (s Severity) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads the name.
+func (s *Severity) UnmarshalText(text []byte) error { return named(s, severityNames, text) }
+
+// Subject names the one record that a finding or a correction is about.
+type Subject string
+
+// PaymentSubject is the subject for a provider's payment.
+func PaymentSubject(provider Name, id string) Subject {
+	return Subject(provider.String() + "/payment/" + id)
+}
+
+// RowSubject is the subject for a books row that has no payment of its own.
+func RowSubject(provider Name, id string) Subject { return Subject(provider.String() + "/row/" + id) }
+
+// About says which records a finding or a correction concerns.
+type About struct {
+	Subject    Subject `json:"-" db:"subject"`
+	Provider   string  `json:"provider" db:"provider"`
+	Reference  string  `json:"reference" db:"reference"`
+	ProviderID string  `json:"provider_id" db:"provider_id"`
+	BooksID    string  `json:"books_id" db:"books_id"`
+	Customer   string  `json:"customer_id" db:"customer_id"`
+}
+
+// Label returns the name by which people know the payment.
+func (a About) Label() string { return cmp.Or(a.Reference, a.ProviderID, a.BooksID) }
+
+// FindingID stays the same from run to run: F-7K2M9QX4B1TC.
+type FindingID string
+
+// NewFindingID returns the id of the finding of a kind on a subject.
+func NewFindingID(kind Kind, subject Subject) FindingID {
+	return FindingID("F-" + digest(string(kind), string(subject)))
+}
+
+// Finding is one thing that is wrong, or that a person must look into.
+type Finding struct {
+	ID       FindingID
+	Kind     Kind
+	Severity Severity
+	About
+	Message    string // what differs
+	Action     string // what to do
+	AtStake    money.Amount
+	AtProvider *Side // nil where the provider has no record
+	InBooks    *Side // nil where the books have none
+
+	FirstSeen Instant
+	ClosedAt  Instant
+	ClosedAs  Closure
+}
+
+// Closure is why a finding is no longer open.
+type Closure string
+
+// Cleared closes a finding whose cause is gone.
+const Cleared Closure = "cleared"
+
+// Side is what one side says about a payment, as a finding shows it.
+type Side struct {
+	Type     Type         `json:"type,omitempty"`
+	State    State        `json:"status,omitempty"`
+	Step     Name         `json:"step,omitempty"`
+	Source   money.Amount `json:"source"`
+	Target   money.Amount `json:"target"`
+	Fee      money.Amount `json:"fee"`
+	Customer Name         `json:"customer_id,omitempty"`
+	Updated  Instant      `json:"updated_at,omitempty"`
+}
+
+// Side returns what the provider says.
+func (p *Payment) Side() *Side {
+	fees, _ := p.Fees()
+	return &Side{p.Type, p.State, p.Step, p.Source, p.Target, fees, p.Customer, p.Updated}
+}
+
+// Side returns what the books say.
+func (r *Row) Side() *Side {
+	return &Side{r.Type, r.State, r.Step, r.Source, r.Target, r.Fee, r.Customer, r.Updated}
+}
+
+// Status writes the state, with the side's own word where that says more: "pending (TRADING)".
+func (s *Side) Status() string {
+	state, step := s.State.String(), s.Step.String()
+	if state == "" || step == "" || strings.EqualFold(state, step) {
+		return cmp.Or(state, step)
+	}
+	return state + " (" + step + ")"
+}
+
+// Facts stands for everything that the finding says, so that a change can be noticed.
+func (f *Finding) Facts() string {
+	parts := []string{f.Severity.String(), f.Message, f.Action, f.AtStake.String(), f.Reference, f.ProviderID, f.BooksID, f.Customer}
+	for _, s := range []*Side{f.AtProvider, f.InBooks} {
+		if s != nil {
+			updated, _ := s.Updated.MarshalText()
+			parts = append(parts, s.Type.String(), s.Status(), s.Source.String(), s.Target.String(), s.Fee.String(),
+				s.Customer.String(), string(updated))
+		}
+	}
+	return digest(parts...)
+}
+
+// WorstFirst orders findings by severity, then by kind and currency, then by the money at stake.
+func WorstFirst(a, b *Finding) int {
+	switch {
+	case a.Severity != b.Severity:
+		return cmp.Compare(b.Severity, a.Severity)
+	case a.Kind != b.Kind:
+		return cmp.Compare(a.Kind, b.Kind)
+	case a.AtStake.Currency != b.AtStake.Currency:
+		return a.AtStake.Currency.Compare(b.AtStake.Currency)
+	}
+	return cmp.Or(b.AtStake.Value().Cmp(a.AtStake.Value()), cmp.Compare(a.ID, b.ID))
+}

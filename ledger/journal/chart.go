@@ -1,0 +1,29 @@
+package journal
+
+import (
+	"cmp"
+
+	"tieout/ledger"
+	"tieout/ledger/money"
+)
+
+// Chart maps each role to the company's account code for each currency.
+// The zero Currency stands for any that is not listed.
+type Chart map[ledger.Role]map[money.Currency]string
+
+// Account returns the code for a role. An unmapped role goes by its own name.
+func (c Chart) Account(role ledger.Role, currency money.Currency) string {
+	return cmp.Or(c[role][currency], c[role][0], string(role))
+}
+
+// Code puts the account codes on the lines. It reports false if they then move nothing,
+// as between two roles that share an account.
+func (c Chart) Code(lines []ledger.Line) (moves bool) {
+	var byAccount entry
+	for i, l := range lines {
+		lines[i].Account = c.Account(l.Role, l.Currency)
+		l.Role = ledger.Role(lines[i].Account)
+		byAccount.add(l)
+	}
+	return len(byAccount.netted()) > 0
+}

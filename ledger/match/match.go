@@ -1,0 +1,191 @@
+// Package match compares a provider's payments with the books. It is a pure function
+// of its input, with no database, network or clock: what it cannot decide without
+// asking the provider again, it hands back as ids to read.
+package match
+
+import (
+	"slices"
+	"time"
+
+	"tieout/ledger"
+	"tieout/ledger/journal"
+	"tieout/ledger/transit"
+)
+
+// Rules are the company's settings.
+type Rules struct {
+	Zone             *time.Location
+	Since            ledger.Instant // records last changed before this are out of scope
+	ClosedThrough    ledger.Day
+	Timing           time.Duration // a difference this fresh may be a webhook on its way
+	StuckAfter       time.Duration
+	SwiftStuckAfter  time.Duration
+	SharedReferences bool // several payments may be paid under one reference
+	PayoutsBooked    PayoutsBooked
+	Terms            Terms
+	Rails            transit.Rails
+	Chart            journal.Chart
+}
+
+// PayoutsBooked says when the books take a payout out of the wallet.
+type PayoutsBooked string
+
+// The ways of booking a payout.
+const (
+	AtRequest PayoutsBooked = "at_request"
+	WhenSent  PayoutsBooked = "when_sent"
+)
+
+// Input is everything that is known about one provider's payments.
+type Input struct {
+	Register *ledger.Register
+	Coverage *ledger.Coverage
+	Books    ledger.Books // the rows that belong to this provider
+	// BooksShort says that rows may be missing from Books, so a payment without one proves nothing.
+	BooksShort bool
+	// Answers holds the ids that were read again without getting a payment.
+	Answers map[string]Answer
+	Now     ledger.Instant
+}
+
+// Answer is what came of reading an id, where no payment did.
+type Answer uint8
+
+// The answers.
+const (
+	NoSuchPayment Answer = iota + 1
+	NoAnswer
+)
+
+// Result is what the comparison found.
+type Result struct {
+	Findings    []*ledger.Finding
+	Timing      []*ledger.Finding    // differences too fresh to be findings
+	Corrections []*ledger.Correction // drafts: Follow dates and seals them
+	InTransit   []ledger.Payout
+	Reread      []string // ids to read before matching again
+	// Undecided are the subjects on which this run has no opinion.
+	Undecided map[ledger.Subject]bool
+	Bookings  []Booking // for each payment, at its place in the register
+	Tally     Tally
+}
+
+// Booking is what became of one payment.
+type Booking struct {
+	Row     *ledger.Row
+	Outcome Outcome
+}
+
+type matcher struct {
+	Input
+	Result
+	rules *Rules
+	joins *joins
+
+	unread     map[ledger.Name]bool // for each listed customer, whether its list is unfinished
+	complete   bool
+	lookalikes lookalikes
+	nameless   struct{ payments, rows bool }  // an unreadable record might be anyone's counterpart
+	blindSpot  struct{ inScope, before bool } // a payment's reference is still to be read
+}
+
+// Match compares the two sides. While Reread is not empty the result is provisional:
+// it is safe to show, and leaves undecided whatever depends on those ids.
+func Match(in Input, rules *Rules) Result {
+	m := &matcher{Input: in, rules: rules, unread: map[ledger.Name]bool{}, complete: in.Coverage.Complete()}
+	m.Undecided = map[ledger.Subject]bool{}
+	m.Bookings = make([]Booking, len(in.Register.Payments))
+	for _, list := range in.Coverage.Lists {
+		m.unread[list.Customer.ID] = !list.Done
+	}
+	rows, repeats := distinct(in.Books.Rows)
+	for _, row := range in.Books.Rows {
+		m.Tally.Books.Read.add(row.Source)
+	}
+	for _, row := range repeats {
+		m.Tally.Books.add(Repeated, row.Source)
+	}
+	m.joins = join(in.Register, rows, rules)
+	m.survey()
+	for place, p := range in.Register.Payments {
+		m.payment(place, p)
+	}
+	for _, row := range m.joins.orphans {
+		m.account(row, m.orphan(row))
+	}
+	slices.Sort(m.Reread)
+	m.Reread = slices.Compact(m.Reread)
+	return m.Result
+}
+
+// survey learns what the verdict on one record needs to know about all the others.
+func (m *matcher) survey() {
+	var early []string
+	for place, p := range m.Register.Payments {
+		if !p.Present() {
+			continue
+		}
+		if p.Unreadable() && p.Reference == "" && m.joins.rows[place] == nil {
+			m.nameless.payments = true
+		}
+		if m.joins.rows[place] == nil && p.MovesMoney() {
+			m.lookalikes.addPayment(p)
+		}
+		if !m.needsMetadata(place, p) {
+			continue
+		}
+		if m.inScope(p, m.joins.rows[place]) {
+			m.blindSpot.inScope = true
+			m.reread(p.ID)
+		} else {
+			early = append(early, p.ID)
+		}
+	}
+	for _, row := range m.joins.orphans {
+		m.lookalikes.addRow(row)
+		m.nameless.rows = m.nameless.rows || row.Reference == "" && row.ProviderID == ""
+		// Payments from before the scope are read one by one only when a row is left that needs them.
+		if row.ProviderID == "" && !row.State.Void() && m.rowInScope(row) && len(early) > 0 {
+			m.blindSpot.before = true
+		}
+	}
+	if m.blindSpot.before && !m.blindSpot.inScope {
+		for _, id := range early {
+			m.reread(id)
+		}
+	}
+}
+
+// needsMetadata reports whether a payment's reference has to be read before it can be judged.
+func (m *matcher) needsMetadata(place int, p *ledger.Payment) bool {
+	row := m.joins.rows[place]
+	joinedByID := row != nil && row.ProviderID == p.ID
+	return p.Bare && p.Presence != ledger.Fetched && (!joinedByID || m.joins.contested[place])
+}
+
+// reread asks for an id, unless it has been tried.
+func (m *matcher) reread(id string) {
+	if m.Answers[id] == 0 {
+		m.Reread = append(m.Reread, id)
+	}
+}
+
+func (m *matcher) inScope(p *ledger.Payment, row *ledger.Row) bool {
+	return p.Updated == 0 || p.Updated >= m.rules.Since || row != nil && row.Changed() >= m.rules.Since
+}
+
+func (m *matcher) rowInScope(row *ledger.Row) bool {
+	return row.Changed() == 0 || row.Changed() >= m.rules.Since
+}
+
+// covered reports whether the sweep read everything that a customer's payment could be in.
+func (m *matcher) covered(customer ledger.Name) bool {
+	unread, listed := m.unread[customer]
+	return m.complete || customer != 0 && listed && !unread
+}
+
+// fresh reports whether a record changed so near to a moment that the other side may
+// not have caught up. A time far in the future is a wrong clock, and excuses nothing.
+func (m *matcher) fresh(changed, moment ledger.Instant) bool {
+	return changed > moment.Add(-m.rules.Timing) && changed < m.Now.Add(m.rules.Timing)
+}

@@ -1,0 +1,189 @@
+package match
+
+import (
+	"slices"
+
+	"tieout/ledger"
+)
+
+// pair is a payment and its row, which may be nil.
+type pair struct {
+	place  int
+	p      *ledger.Payment
+	row    *ledger.Row
+	credit ledger.Credit
+}
+
+// payment judges one payment with all its rows, and accounts for them.
+func (m *matcher) payment(place int, p *ledger.Payment) {
+	if p.Presence == ledger.Gone {
+		return
+	}
+	c := pair{place: place, p: p, row: m.joins.rows[place]}
+	if p.State == ledger.Sent && m.inScope(p, c.row) {
+		if c.credit = m.rules.Rails.Credit(p, m.Now); c.credit.Grade == ledger.NoGrade {
+			m.InTransit = append(m.InTransit, ledger.Payout{About: m.about(p, c.row), Amount: p.Target, Rail: p.Rail, Sent: p.PaidAt, Credit: c.credit})
+		}
+	}
+
+	outcome := m.judge(c)
+	m.Bookings[place] = Booking{c.row, outcome}
+	if outcome == Unchecked || outcome == InTiming {
+		m.Undecided[m.about(p, nil).Subject] = true
+	}
+	if p.Present() {
+		m.Tally.Provider.Read.add(p.Source)
+		m.Tally.Provider.add(outcome, p.Source)
+	}
+	if c.row == nil {
+		return
+	}
+	m.Tally.Joined++
+	m.account(c.row, outcome)
+	for _, row := range m.joins.extras[place] {
+		m.account(row, m.extraRow(c, row, outcome))
+	}
+}
+
+func (m *matcher) judge(c pair) Outcome {
+	p, row := c.p, c.row
+	switch {
+	case !m.inScope(p, row):
+		return OutOfScope
+	case p.Presence == ledger.Remembered:
+		// Rows shift between pages, so a payment that no list showed may still exist.
+		if m.covered(p.Customer) {
+			m.reread(p.ID)
+		}
+		return Unchecked
+	case m.needsMetadata(c.place, p):
+		return Unchecked
+	case p.Unreadable():
+		if row != nil && row.Unreadable() {
+			m.report(m.unreadableRow(p, row))
+		}
+		return m.report(m.unreadablePayment(p, row))
+	case row != nil && row.Unreadable():
+		m.report(m.own(c)...)
+		return m.report(m.unreadableRow(p, row))
+	case p.State == ledger.Unknown:
+		return m.report(m.outcomeUnknown(p, row))
+	}
+
+	own := m.own(c)
+	m.report(own...)
+	var outcome Outcome
+	if row == nil {
+		outcome = m.unbooked(c, own)
+	} else {
+		outcome = m.booked(c)
+	}
+	if len(own) > 0 && (outcome == Agreed || outcome == NoMoney) {
+		return InFinding
+	}
+	return outcome
+}
+
+// own returns what is wrong with a payment whatever the books say. No race explains these.
+func (m *matcher) own(c pair) []*ledger.Finding {
+	var findings []*ledger.Finding
+	if first, extra := m.joins.paidTwice[c.place]; extra {
+		findings = append(findings, m.paidTwice(c.p, c.row, m.Register.Payments[first]))
+	}
+	if expected, wrong := inconsistent(c.p); wrong {
+		findings = append(findings, m.receiptInconsistent(c.p, c.row, expected))
+	}
+	return findings
+}
+
+func (m *matcher) unbooked(c pair, own []*ledger.Finding) Outcome {
+	p := c.p
+	switch {
+	case !p.MovesMoney():
+		return NoMoney
+	case m.BooksShort:
+		return Unchecked
+	case m.joins.disputed[c.place]: // the link_conflict on the row that names it covers it
+		return InFinding
+	}
+
+	twice := slices.IndexFunc(own, func(f *ledger.Finding) bool { return f.Kind == ledger.PaidTwice })
+	fresh := m.fresh(p.Updated, m.Now)
+	if twice >= 0 {
+		if !fresh {
+			m.correct(own[twice], c)
+		}
+		return InFinding
+	}
+	finding := m.missingInBooks(p)
+	if fresh {
+		return m.timing(finding)
+	}
+	m.correct(finding, c)
+	return m.report(finding)
+}
+
+func (m *matcher) booked(c pair) Outcome {
+	p, row := c.p, c.row
+	if finding := m.conflict(p, row); finding != nil {
+		if row.ProviderID != "" && row.ProviderID != p.ID && m.Answers[row.ProviderID] != NoSuchPayment {
+			if m.complete {
+				m.reread(row.ProviderID)
+			}
+			return Unchecked
+		}
+		return m.report(finding)
+	}
+
+	findings := m.compare(c)
+	switch {
+	case len(findings) == 0:
+		m.routine(c)
+		return Agreed
+	case m.mayHaveAnother(row, p.Customer):
+		return Unchecked
+	case m.fresh(p.Updated, m.Now) || m.freshRow(row):
+		return m.timing(findings...)
+	case booksAhead(p, row, findings[0].Kind) && p.Presence != ledger.Fetched:
+		m.reread(p.ID)
+		return Unchecked
+	}
+	if corrected[findings[0].Kind] {
+		m.correct(findings[0], c)
+	} else {
+		m.routine(c)
+	}
+	return m.report(findings...)
+}
+
+// corrected are the kinds of difference between a payment and its row that an entry mends.
+var corrected = map[ledger.Kind]bool{ledger.StatusDiffers: true, ledger.AmountDiffers: true, ledger.FeeDiffers: true}
+
+// booksAhead reports whether the row may know of a change that came after the sweep.
+func booksAhead(p *ledger.Payment, row *ledger.Row, kind ledger.Kind) bool {
+	return row.Updated > p.Updated || kind == ledger.StatusDiffers && row.State != ledger.Pending
+}
+
+// conflict returns the finding for a row whose links contradict each other.
+func (m *matcher) conflict(p *ledger.Payment, row *ledger.Row) *ledger.Finding {
+	if rival, named := m.joins.rivals[row]; named {
+		return m.twoPayments(p, row, m.Register.Payments[rival])
+	}
+	if row.ProviderID != "" && row.ProviderID != p.ID {
+		return m.strayID(p, row)
+	}
+	if !sameType(p, row) {
+		return m.typesDiffer(p, row)
+	}
+	return nil
+}
+
+func (m *matcher) report(findings ...*ledger.Finding) Outcome {
+	m.Findings = append(m.Findings, findings...)
+	return InFinding
+}
+
+func (m *matcher) timing(findings ...*ledger.Finding) Outcome {
+	m.Timing = append(m.Timing, findings...)
+	return InTiming
+}

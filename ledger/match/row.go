@@ -1,0 +1,83 @@
+package match
+
+import (
+	"cmp"
+
+	"tieout/ledger"
+)
+
+// extraRow judges a further row for a payment that has one.
+func (m *matcher) extraRow(c pair, row *ledger.Row, first Outcome) Outcome {
+	switch {
+	case first == OutOfScope && row.Changed() < m.rules.Since:
+		return OutOfScope
+	case row.Unreadable():
+		return m.report(m.unreadableRow(c.p, row))
+	case row.State.Void():
+		return NoMoney
+	case !c.p.Present(), m.mayHaveAnother(row, cmp.Or(row.Customer, c.p.Customer)):
+		return Unchecked
+	}
+	finding := m.conflict(c.p, row)
+	if finding != nil {
+		return m.report(m.onRow(finding, row))
+	}
+	finding = m.bookedTwice(c.p, row, c.row)
+	if m.freshRow(row) {
+		return m.timing(finding)
+	}
+	m.reverse(finding, row, c.p)
+	return m.report(finding)
+}
+
+// orphan judges a row that has no payment.
+func (m *matcher) orphan(row *ledger.Row) Outcome {
+	var once *ledger.Payment // as it was when the provider last listed it
+	if place, found := m.Register.Find(row.ProviderID); found {
+		once = m.Register.Payments[place]
+	}
+	switch {
+	case !m.rowInScope(row):
+		return OutOfScope
+	case row.Unreadable():
+		return m.report(m.unreadableRow(nil, row))
+	case row.State.Void():
+		return NoMoney
+	case !m.covered(row.Customer), row.ProviderID == "" && (m.blindSpot.inScope || m.blindSpot.before):
+		return Unchecked
+	}
+
+	finding := m.missingAtProvider(row, once)
+	if row.ProviderID != "" && m.Answers[row.ProviderID] != NoSuchPayment {
+		m.reread(row.ProviderID)
+		return Unchecked
+	}
+	if m.freshRow(row) {
+		return m.timing(finding)
+	}
+	m.reverse(finding, row, once)
+	return m.report(finding)
+}
+
+// account records what became of a row.
+func (m *matcher) account(row *ledger.Row, outcome Outcome) {
+	m.Tally.Books.add(outcome, row.Source)
+	if outcome == Unchecked || outcome == InTiming {
+		m.Undecided[ledger.RowSubject(m.Register.Provider, row.ID)] = true
+	}
+}
+
+// mayHaveAnother reports whether a row that has only a reference to go by may belong to
+// a payment that was not read, such as the retry of the one that it joined.
+func (m *matcher) mayHaveAnother(row *ledger.Row, customer ledger.Name) bool {
+	return row.ProviderID == "" && (m.blindSpot.inScope || !m.covered(customer))
+}
+
+// freshRow reports whether a row changed too recently to be judged. Without an id there
+// is no asking the provider again, so the race runs from the start of the sweep.
+func (m *matcher) freshRow(row *ledger.Row) bool {
+	if row.ProviderID == "" {
+		return m.fresh(row.Changed(), m.Coverage.Started)
+	}
+	return m.fresh(row.Changed(), m.Now)
+}

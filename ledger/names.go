@@ -1,0 +1,77 @@
+// Package ledger is the vocabulary that every other package speaks: a provider's
+// payments, the books' rows, and the findings and corrections between them.
+// It does no I/O.
+package ledger
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"tieout/internal/intern"
+)
+
+// Name is text that many records share: a provider, a customer id, a status word.
+// The zero Name is empty.
+type Name uint32
+
+var names intern.Table
+
+// NameOf returns the Name for text.
+func NameOf(text string) Name { return Name(names.Number(text)) }
+
+func (n Name) String() string { return names.Text(uint32(n)) }
+
+// MarshalText writes the text.
+func (n Name) MarshalText() ([]byte, error) { return []byte(n.String()), nil }
+
+// UnmarshalText reads the text.
+func (n *Name) UnmarshalText(text []byte) error {
+	*n = NameOf(string(text))
+	return nil
+}
+
+// MaxKeyLength is the most bytes that an id or a reference may have.
+const MaxKeyLength = 1000
+
+// Key returns an id or a reference in the form in which it is compared. Surrounding
+// spaces go, an accent is one character however it was typed, and a UUID is in lower
+// case. Everything else counts: 00123 is not 123.
+func Key(text string) string {
+	text = strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == 0 })
+	if isUUID(text) {
+		return strings.ToLower(text)
+	}
+	return norm.NFC.String(Storable(text))
+}
+
+// Storable replaces the bytes that PostgreSQL refuses in text.
+func Storable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+func isUUID(text string) bool {
+	if len(text) != 36 {
+		return false
+	}
+	for i := range len(text) {
+		c := text[i]
+		hex := '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'f'
+		if dash := i == 8 || i == 13 || i == 18 || i == 23; dash && c != '-' || !dash && !hex {
+			return false
+		}
+	}
+	return true
+}
+
+// Crockford's alphabet has no I, L, O or U, so an id survives being read aloud.
+var idEncoding = base32.NewEncoding("0123456789ABCDEFGHJKMNPQRSTVWXYZ")
+
+// digest returns twelve characters (60 bits) that stand for the parts.
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return idEncoding.EncodeToString(sum[:10])[:12]
+}

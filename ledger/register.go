@@ -1,0 +1,73 @@
+package ledger
+
+import "strings"
+
+// Register holds the current version of each of one provider's payments. A payment
+// keeps its place for good, so the place serves as its key in the store.
+type Register struct {
+	Provider Name
+	Payments []*Payment
+	places   map[string]int32
+}
+
+// NewRegister returns a register of payments that are already in their places.
+func NewRegister(provider Name, payments []*Payment) *Register {
+	r := &Register{Provider: provider, Payments: payments, places: make(map[string]int32, len(payments))}
+	for place, p := range payments {
+		r.places[p.ID] = int32(place)
+	}
+	return r
+}
+
+// Find returns the place of the payment with an id.
+func (r *Register) Find(id string) (place int, found bool) {
+	at, found := r.places[id]
+	return int(at), found
+}
+
+// Change is what entering a payment did to the register.
+type Change uint8
+
+// What entering a payment can do.
+const (
+	Unchanged Change = iota
+	Added            // a new payment, or a new version of one
+	Filled           // the same version, with blanks filled in
+	Outdated         // older than the current version, which stays
+)
+
+// Enter records a payment that was just read. An older version never replaces a newer
+// one. A newer one always does, even after success, and so does one that differs in
+// content alone: some providers change a record and leave its update time.
+func (r *Register) Enter(read *Payment, presence Presence) (place int, change Change) {
+	p := *read
+	if p.State.Paid() {
+		p.PaidAt = p.Updated
+	}
+	place, known := r.Find(p.ID)
+	if !known {
+		p.ID, p.Reference, p.Presence = strings.Clone(p.ID), strings.Clone(p.Reference), presence
+		r.places[p.ID] = int32(len(r.Payments))
+		r.Payments = append(r.Payments, new(p))
+		return len(r.Payments) - 1, Added
+	}
+
+	current := r.Payments[place]
+	if current.Presence != Fetched {
+		current.Presence = presence
+	}
+	if p.Updated != 0 && p.Updated < current.Updated {
+		return place, Outdated
+	}
+	p.inherit(current)
+	change = Added
+	if p.fills(current) {
+		if p.Bare = p.Bare && current.Bare; p.same(current) {
+			return place, Unchanged
+		}
+		change = Filled
+	}
+	p.ID, p.Reference, p.Presence, p.Version = current.ID, strings.Clone(p.Reference), current.Presence, current.Version
+	*current = p
+	return place, change
+}

@@ -1,0 +1,47 @@
+package ledger
+
+import (
+	"time"
+
+	"tieout/ledger/money"
+)
+
+// Row is one payment as the company has booked it. What the books do not state is zero.
+type Row struct {
+	ID         string
+	Reference  string
+	ProviderID string
+
+	Source   money.Amount
+	Target   money.Amount
+	Fee      money.Amount
+	Returned money.Amount
+
+	Created Instant
+	Updated Instant // the provider's update time on the last event that was applied
+
+	Provider Name
+	Customer Name
+	Step     Name  // the books' own status word
+	Problem  Name  // why the row cannot be read
+	Line     int32 // where it stood in the file or the query's result
+
+	Type  Type
+	State State
+}
+
+// Unreadable reports whether the row could not be understood; Problem says why.
+func (r *Row) Unreadable() bool { return r.Problem != 0 }
+
+// Changed returns the latest time that the row carries.
+func (r *Row) Changed() Instant { return max(r.Created, r.Updated) }
+
+// Books is one snapshot of the company's records.
+type Books struct {
+	Rows []*Row
+	// HasAmounts is false where there is no source or target amount column, so that
+	// only statuses can be compared.
+	HasAmounts bool
+	// Precision is the finest unit of time that the column of update times keeps.
+	Precision time.Duration
+}

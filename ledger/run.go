@@ -1,0 +1,70 @@
+package ledger
+
+// Verdict is a run's answer.
+type Verdict string
+
+// The verdicts. A run that has none is still going, or was killed.
+const (
+	Reconciled  Verdict = "reconciled"  // everything was read and no finding is open
+	Differences Verdict = "differences" // everything was read and findings are open
+	Incomplete  Verdict = "incomplete"  // something could not be read
+	Aborted     Verdict = "failed"      // it stopped with an error and has no result
+)
+
+// Run is the record of one reconciliation.
+type Run struct {
+	Number          int     `json:"run" db:"number"`
+	Started         Instant `json:"started_at" db:"started_at"`
+	Finished        Instant `json:"finished_at,omitempty" db:"finished_at"`
+	Verdict         Verdict `json:"verdict" db:"verdict"`
+	ProviderRecords int     `json:"provider_records" db:"provider_records"`
+	NewVersions     int     `json:"new_versions" db:"new_versions"`
+	BooksRows       int     `json:"books_rows" db:"books_rows"`
+	BooksShort      bool    `json:"books_short,omitempty" db:"books_short"`
+	StatusesOnly    bool    `json:"statuses_only,omitempty" db:"statuses_only"`
+	OpenFindings    int     `json:"open_findings" db:"open_findings"`
+	NewFindings     int     `json:"new_findings" db:"new_findings"`
+	ClearedFindings int     `json:"cleared_findings" db:"cleared_findings"`
+	Timing          int     `json:"timing" db:"timing"`
+	Corrections     int     `json:"corrections" db:"corrections"`
+	NewCorrections  int     `json:"new_corrections" db:"new_corrections"`
+	InTransit       int     `json:"in_transit" db:"in_transit"`
+	Requests        int     `json:"requests" db:"requests"`
+	Workbook        string  `json:"workbook" db:"workbook"`
+	Problem         string  `json:"problem,omitempty" db:"problem"` // why it is incomplete, or failed
+}
+
+// Coverage is how much of a provider's records a sweep read.
+type Coverage struct {
+	Provider Name
+	Started  Instant
+	Resumed  bool
+	Lists    []List
+	// Gaps says what else could not be read, such as the list of customers. With a gap,
+	// any payment may have been missed.
+	Gaps []string
+	// Holds names the compliance hold (RFI) on a customer, or on one of its accounts.
+	Holds map[Name]string
+}
+
+// List is the progress through one customer's payments. The list of all payments,
+// whoever they belong to, has no customer.
+type List struct {
+	Customer Customer
+	Cursor   string // of the next page
+	Pages    int
+	Rows     int
+	Total    int // the provider's own count, or -1 where it gives none
+	Done     bool
+	Problem  string // why it could not be read to its end
+}
+
+// Complete reports whether everything was read.
+func (c *Coverage) Complete() bool {
+	for _, list := range c.Lists {
+		if !list.Done {
+			return false
+		}
+	}
+	return len(c.Gaps) == 0
+}
