@@ -72,12 +72,12 @@ func RowSubject(provider Name, id string) Subject { return Subject(provider.Stri
 
 // About says which records a finding or a correction concerns.
 type About struct {
-	Subject    Subject `json:"-" db:"subject"`
-	Provider   string  `json:"provider" db:"provider"`
-	Reference  string  `json:"reference" db:"reference"`
-	ProviderID string  `json:"provider_id" db:"provider_id"`
-	BooksID    string  `json:"books_id" db:"books_id"`
-	Customer   string  `json:"customer_id" db:"customer_id"`
+	Subject    Subject `json:"-"`
+	Provider   string  `json:"provider"`
+	Reference  string  `json:"reference"`
+	ProviderID string  `json:"provider_id"`
+	BooksID    string  `json:"books_id"`
+	Customer   string  `json:"customer_id"`
 }
 
 // Label returns the name by which people know the payment.

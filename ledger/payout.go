@@ -1,6 +1,10 @@
 package ledger
 
-import "tieout/ledger/money"
+import (
+	"cmp"
+
+	"tieout/ledger/money"
+)
 
 // Grade is how well it is known that a sent payout arrived.
 type Grade uint8
@@ -32,4 +36,9 @@ type Payout struct {
 	Rail   Rail
 	Sent   Instant
 	Credit Credit
+}
+
+// DueFirst orders payouts by when they are due.
+func DueFirst(a, b *Payout) int {
+	return cmp.Or(cmp.Compare(a.Credit.Due, b.Credit.Due), cmp.Compare(a.Subject, b.Subject))
 }

@@ -34,6 +34,9 @@ type Run struct {
 	Problem         string  `json:"problem,omitempty" db:"problem"` // why it is incomplete, or failed
 }
 
+// HasResult reports whether the run got as far as a workbook.
+func (r Run) HasResult() bool { return r.Verdict != "" && r.Verdict != Aborted }
+
 // Coverage is how much of a provider's records a sweep read.
 type Coverage struct {
 	Provider Name

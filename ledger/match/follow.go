@@ -21,6 +21,7 @@ type Changes struct {
 
 	Outstanding []*ledger.Correction // all that are not yet posted, in journal order
 	Proposed    []*ledger.Correction
+	Relabelled  []*ledger.Correction // the same entry, now for another finding or row
 	Withdrawn   []*ledger.Correction
 }
 
@@ -49,6 +50,9 @@ func Follow(before Standing, results []Result, rules *Rules, now ledger.Instant)
 			if earlier := standing[c.ID]; earlier != nil {
 				c.Status = earlier.Status
 				delete(standing, c.ID)
+				if c.About != earlier.About || c.Finding != earlier.Finding {
+					changes.Relabelled = append(changes.Relabelled, c)
+				}
 			} else {
 				changes.Proposed = append(changes.Proposed, c)
 			}

@@ -62,7 +62,7 @@ type Result struct {
 	Findings    []*ledger.Finding
 	Timing      []*ledger.Finding    // differences too fresh to be findings
 	Corrections []*ledger.Correction // drafts: Follow dates and seals them
-	InTransit   []ledger.Payout
+	InTransit   []*ledger.Payout
 	Reread      []string // ids to read before matching again
 	// Undecided are the subjects on which this run has no opinion.
 	Undecided map[ledger.Subject]bool

@@ -22,7 +22,7 @@ func (m *matcher) payment(place int, p *ledger.Payment) {
 	c := pair{place: place, p: p, row: m.joins.rows[place]}
 	if p.State == ledger.Sent && m.inScope(p, c.row) {
 		if c.credit = m.rules.Rails.Credit(p, m.Now); c.credit.Grade == ledger.NoGrade {
-			m.InTransit = append(m.InTransit, ledger.Payout{About: m.about(p, c.row), Amount: p.Target, Rail: p.Rail, Sent: p.PaidAt, Credit: c.credit})
+			m.InTransit = append(m.InTransit, &ledger.Payout{About: m.about(p, c.row), Amount: p.Target, Rail: p.Rail, Sent: p.PaidAt, Credit: c.credit})
 		}
 	}
 

@@ -76,3 +76,8 @@ type Tally struct {
 
 // Advice names the settings that would explain a difference that most rows share.
 func (t *Tally) Advice() []string { return slices.Sorted(slices.Values(t.habits.advice())) }
+
+// Unchecked returns how many records, on either side, could not be judged.
+func (t *Tally) Unchecked() int {
+	return t.Provider.Outcomes[Unchecked].Records + t.Books.Outcomes[Unchecked].Records
+}

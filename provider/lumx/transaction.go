@@ -107,29 +107,6 @@ func (r *reading) salvage(raw []byte, cause error) {
 	r.fail(cause)
 }
 
-func absent(raw json.RawMessage) bool { return len(raw) == 0 || string(raw) == "null" }
-
-// reference follows a path into the metadata, which may be any JSON. A key may itself
-// have dots in it.
-func (r *reading) reference(metadata json.RawMessage, path []string) string {
-	var fields map[string]json.RawMessage
-	if absent(metadata) || json.Unmarshal(metadata, &fields) != nil {
-		return ""
-	}
-	value, found := fields[strings.Join(path, ".")]
-	if !found {
-		if len(path) == 1 {
-			return ""
-		}
-		return r.reference(fields[path[0]], path[1:])
-	}
-	var reference text
-	if err := json.Unmarshal(value, &reference); err != nil {
-		r.fail(fmt.Errorf("the reference in the metadata is %.40s, and not text or a number", value))
-	}
-	return r.key("the reference", reference)
-}
-
 func (r *reading) key(field string, value text) string {
 	if len(value) > ledger.MaxKeyLength {
 		r.fail(fmt.Errorf("%s is longer than the limit of %d bytes", field, ledger.MaxKeyLength))

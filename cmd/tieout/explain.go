@@ -1,0 +1,192 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tieout/jobs"
+	"tieout/ledger"
+)
+
+func (a *app) explain() *cobra.Command {
+	var raw bool
+	command := &cobra.Command{
+		Use:   "explain REFERENCE|ID",
+		Short: "Tell one payment's whole story",
+		Long: `Shows every version that the provider has shown of a payment, what the books said at the last
+run, and its findings and corrections, open or not. It takes a reference, the provider's
+id, the books' id, or the id of a finding or a correction.`,
+		Example: "  tieout explain order-1042\n  tieout explain F-7K2M9QX4B1TC --raw",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.show(func(ctx context.Context, v view) error {
+			stories, err := v.Explain(ctx, v.args[0])
+			if err != nil || a.json {
+				return cmp.Or(err, printJSON(a, stories, storyObject))
+			}
+			for i, story := range stories {
+				if i > 0 {
+					a.printf("\n%s\n\n", strings.Repeat("─", 60))
+				}
+				v.tell(story, raw)
+			}
+			return nil
+		}),
+	}
+	command.Flags().BoolVar(&raw, "raw", false, "also show the provider's own JSON for each version")
+	return command
+}
+
+func (v view) tell(s *jobs.Story, raw bool) {
+	v.printf("%s\n", s.Label())
+	facts := newColumns("  ", "", "")
+	fact := func(name, value string) {
+		if value != "" {
+			facts.add(name, value)
+		}
+	}
+	fact("Provider id", s.ProviderID)
+	fact("Customer", s.Customer)
+	if len(s.Versions) > 0 {
+		p := s.Versions[len(s.Versions)-1]
+		fact("Type", strings.TrimSpace(fmt.Sprint(p.Type, " ", p.Rail)))
+		fact("Source", p.Source.String())
+		fact("Target", p.Target.String())
+		fees, other := p.Fees()
+		fact("Fees", strings.TrimSuffix(fmt.Sprint(fees, " and ", other), " and "))
+		fact("Hash", p.Hash)
+		fact("Books", describeBooking(s))
+	} else {
+		fact("Books", "row "+s.BooksID+", which has no payment")
+	}
+	if s.Credit != nil {
+		fact("Credit", v.describeCredit(s.Credit))
+	}
+	v.printColumns(facts)
+
+	v.printf("\nTimeline (%s)\n", v.zone)
+	v.printColumns(v.timeline(s))
+	for _, f := range s.Findings {
+		if f.ClosedAt == 0 {
+			v.printf("\n%s  %s  %s\n  %s\n  %s\n", f.ID, f.Severity, f.Kind, f.Message, f.Action)
+			v.printSides(f)
+		}
+	}
+	for _, c := range s.Corrections {
+		v.printf("\n")
+		v.printCorrection("", c)
+	}
+	for i, version := range s.Versions {
+		if raw {
+			indented, _ := json.MarshalIndent(json.RawMessage(version.JSON), "", "  ") // it was JSON when it was read
+			v.printf("\nVersion %d\n%s\n", i+1, indented)
+		}
+	}
+}
+
+func describeBooking(s *jobs.Story) string {
+	switch b := s.Booking; {
+	case b.Outcome == "":
+		return "not compared yet"
+	case b.BooksID == "":
+		return "no row; " + b.Outcome
+	default:
+		return fmt.Sprintf("row %s, %s; %s", b.BooksID, b.Status, b.Outcome)
+	}
+}
+
+func (v view) describeCredit(c *ledger.Credit) string {
+	if c.Grade == ledger.NoGrade {
+		return "none yet; in transit, due " + c.Due.Clock(v.zone)
+	}
+	return fmt.Sprintf("%s, %s", c.Grade, c.At.Clock(v.zone))
+}
+
+func (v view) timeline(s *jobs.Story) *columns {
+	type event struct {
+		at   ledger.Instant
+		text string
+	}
+	var events []event
+	for i, version := range s.Versions {
+		if i == 0 {
+			events = append(events, event{version.Created, "Created at " + s.Provider})
+		}
+		text := strings.TrimSuffix(fmt.Sprintf("%s says %s: %s", s.Provider, version.Side().Status(), version.Note), ": ")
+		events = append(events, event{cmp.Or(version.Updated, version.Seen), text + "; read " + version.Seen.Clock(v.zone)})
+	}
+	if s.Credit != nil && s.Credit.Grade == ledger.Presumed {
+		events = append(events, event{s.Credit.At, "The rail's window passed with no return"})
+	}
+	for _, f := range s.Findings {
+		events = append(events, event{f.FirstSeen, fmt.Sprintf("%s opened: %s", f.ID, f.Kind)})
+		if f.ClosedAt != 0 {
+			events = append(events, event{f.ClosedAt, fmt.Sprintf("%s %s", f.ID, f.ClosedAs)})
+		}
+	}
+	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.at, b.at) })
+	table := newColumns("  ", "", "")
+	for _, e := range events {
+		table.add(e.at.Clock(v.zone), e.text)
+	}
+	return table
+}
+
+func (v view) printSides(f *ledger.Finding) {
+	table := newColumns("  ", "", "STATUS", ">SOURCE", ">TARGET", ">FEE", "UPDATED")
+	for i, s := range []*ledger.Side{f.AtProvider, f.InBooks} {
+		if name := []string{"Provider", "Books"}[i]; s == nil {
+			table.add(name, "no record")
+		} else {
+			table.add(name, s.Status(), s.Source.String(), s.Target.String(), s.Fee.String(), s.Updated.Clock(v.zone))
+		}
+	}
+	v.printColumns(table)
+}
+
+type storyJSON struct {
+	ledger.About
+	BooksStatus string           `json:"books_status"`
+	Outcome     string           `json:"outcome"`
+	Credit      *creditJSON      `json:"credit,omitempty"`
+	Versions    []versionJSON    `json:"versions"`
+	Findings    []findingJSON    `json:"findings"`
+	Corrections []correctionJSON `json:"corrections"`
+}
+
+type creditJSON struct {
+	Grade ledger.Grade   `json:"grade"`
+	At    ledger.Instant `json:"credited_at,omitempty"`
+	Due   ledger.Instant `json:"due_at"`
+}
+
+type versionJSON struct {
+	*sideJSON
+	Seen ledger.Instant  `json:"seen_at"`
+	JSON json.RawMessage `json:"json"`
+}
+
+func storyObject(s *jobs.Story) storyJSON {
+	object := storyJSON{About: s.About, BooksStatus: s.Booking.Status, Outcome: s.Booking.Outcome,
+		Versions:    each(s.Versions, func(v *jobs.Version) versionJSON { return versionJSON{sideObject(v.Side()), v.Seen, v.JSON} }),
+		Findings:    each(s.Findings, findingObject),
+		Corrections: each(s.Corrections, correctionObject),
+	}
+	if c := s.Credit; c != nil {
+		object.Credit = &creditJSON{c.Grade, c.At, c.Due}
+	}
+	return object
+}
+
+func each[T, J any](items []T, object func(T) J) []J {
+	objects := make([]J, len(items))
+	for i, item := range items {
+		objects[i] = object(item)
+	}
+	return objects
+}

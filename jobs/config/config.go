@@ -1,0 +1,142 @@
+// Package config reads tieout.yaml, fills in the defaults, and refuses what cannot be right.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/goccy/go-yaml"
+
+	"tieout/internal/postgres"
+	"tieout/internal/table"
+	"tieout/ledger"
+	"tieout/ledger/books"
+	"tieout/ledger/match"
+	"tieout/ledger/money"
+)
+
+// Config is the whole file; config.example.yaml explains each key.
+type Config struct {
+	Timezone      Zone                             `yaml:"timezone"`
+	Store         string                           `yaml:"store"`
+	StoreEnv      string                           `yaml:"store_env"`
+	StoreFile     string                           `yaml:"store_file"`
+	Reports       string                           `yaml:"reports"`
+	Since         Day                              `yaml:"since"`
+	ClosedThrough Day                              `yaml:"closed_through"`
+	Providers     []Provider                       `yaml:"providers"`
+	Books         Books                            `yaml:"books"`
+	Matching      Matching                         `yaml:"matching"`
+	Rails         map[string]Rail                  `yaml:"rails"`
+	Accounts      map[ledger.Role]ByCurrency[Text] `yaml:"accounts"`
+
+	path string
+}
+
+// Books says where the company's records are and how they are written.
+type Books struct {
+	File    string `yaml:"file"`
+	Sheet   string `yaml:"sheet"`
+	DSNEnv  string `yaml:"dsn_env"`
+	DSNFile string `yaml:"dsn_file"`
+	Query   string `yaml:"query"`
+
+	Columns   map[string]Text   `yaml:"columns"`
+	Statuses  map[string]Words  `yaml:"statuses"`
+	Types     map[string]Words  `yaml:"types"`
+	Decimal   table.DecimalMark `yaml:"decimal"`
+	DateOrder table.DateOrder   `yaml:"date_order"`
+	Timezone  Zone              `yaml:"timezone"`
+
+	Decimals      ByCurrency[uint8]         `yaml:"decimals"`
+	Currencies    map[string]money.Currency `yaml:"currencies"`
+	PayoutsBooked match.PayoutsBooked       `yaml:"payouts_booked"`
+
+	source books.Source
+	terms  match.Terms
+}
+
+// Matching tunes the comparison.
+type Matching struct {
+	Timing           Duration `yaml:"timing"`
+	StuckAfter       Duration `yaml:"stuck_after"`
+	SwiftStuckAfter  Duration `yaml:"swift_stuck_after"`
+	SharedReferences bool     `yaml:"shared_references"`
+}
+
+// Rail overrides what tieout assumes about a payment network.
+type Rail struct {
+	Days *uint8 `yaml:"days"`
+}
+
+// Error is a fault in the configuration, which only a person can mend.
+type Error struct{ error }
+
+func (e Error) Unwrap() error { return e.error }
+
+// Errorf returns an Error.
+func Errorf(format string, args ...any) error { return Error{fmt.Errorf(format, args...)} }
+
+const maxFileBytes = 1 << 20
+
+// Load reads and checks a configuration file. It reads no secret.
+func Load(path string) (*Config, error) {
+	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, Errorf("there is no %s. Write one with tieout init, name another with --config, or try tieout demo", path)
+	} else if err == nil && info.Size() > maxFileBytes {
+		return nil, Errorf("%s is larger than the limit of 1 MB", path)
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, Error{err}
+	}
+	return Parse(path, text)
+}
+
+// Parse is Load for text that is, or will be, the file at path.
+func Parse(path string, text []byte) (*Config, error) {
+	c := &Config{path: path, Reports: "reports", Matching: Matching{
+		Timing: Duration(15 * time.Minute), StuckAfter: Duration(3 * table.Day), SwiftStuckAfter: Duration(10 * table.Day),
+	}}
+	file, err := parse(text)
+	if err == nil {
+		err = yaml.NodeToValue(file, c, yaml.Strict())
+	}
+	if err == nil {
+		err = c.check()
+	}
+	if err != nil {
+		return nil, Error{locate(path, file, err)}
+	}
+	return c, nil
+}
+
+// Path resolves a path that is written in the file, and so is relative to it.
+func (c *Config) Path(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(c.path), path)
+}
+
+// StoreLocation returns the store's path or URL.
+func (c *Config) StoreLocation() (string, error) {
+	location := c.Store
+	if c.StoreEnv+c.StoreFile != "" {
+		var err error
+		if location, err = c.secret("the store's URL", c.StoreEnv, c.StoreFile); err != nil {
+			return "", err
+		}
+		if !postgres.IsURL(location) {
+			return "", Errorf("%s does not hold a postgres:// URL", secretName(c.StoreEnv, c.StoreFile))
+		}
+	}
+	if postgres.IsURL(location) {
+		return location, nil
+	}
+	return c.Path(location), nil
+}

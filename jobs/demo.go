@@ -1,0 +1,87 @@
+package jobs
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"tieout/jobs/config"
+	"tieout/provider/sim"
+)
+
+const demoMark = "# Written by tieout demo."
+
+const demoConfig = demoMark + ` Edit books.csv or lumx.json, then: tieout run
+timezone: America/Sao_Paulo
+store: tieout.db
+reports: reports
+providers:
+  - name: lumx
+    kind: simulated     # Lumx's API, served on loopback from this file while a command runs
+    file: lumx.json
+    requests_per_second: 100
+books:
+  file: books.csv
+  payouts_booked: when_sent
+accounts:
+  wallet: 1120 Stablecoin wallet
+  in_transit: 1130 Payouts in transit
+  due_from_provider: 1140 Due from provider
+  returns_due: 1150 Returns due
+  overpayments: 1160 Overpayments
+  collections: 1210 Collections
+  transfers: 1290 Transfers
+  payouts: 2110 Payouts
+  conversion: 3900 Currency conversion
+  fees: 6210 Payment fees
+  return_losses: 6220 Return losses
+`
+
+// Demo is a workspace to explore.
+type Demo struct {
+	Config  *config.Config
+	Explain string // a reference worth explaining
+}
+
+// WriteDemo fills a folder with a simulated provider, books and a configuration. It starts
+// an earlier demo afresh, and refuses a folder that holds anything else.
+func WriteDemo(dir string, now time.Time) (*Demo, error) {
+	path := filepath.Join(dir, "tieout.yaml")
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if len(entries) > 0 {
+		earlier, _ := os.ReadFile(path) // none is no demo
+		if !bytes.HasPrefix(earlier, []byte(demoMark)) || !bytes.Contains(earlier, []byte("kind: simulated")) {
+			return nil, config.Errorf("%s is not empty, and is not an earlier demo. Name another folder with --dir", dir)
+		}
+	}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "tieout.db") {
+			if err := os.Remove(filepath.Join(dir, entry.Name())); err != nil {
+				return nil, err
+			}
+		}
+	}
+
+	demo := sim.NewDemo(now)
+	account, err := json.MarshalIndent(demo.Account, "", " ")
+	var rows bytes.Buffer
+	if err := errors.Join(err, sim.WriteBooks(&rows, slices.Values(demo.Rows)), os.MkdirAll(dir, 0o700)); err != nil {
+		return nil, err
+	}
+	for name, content := range map[string][]byte{"tieout.yaml": []byte(demoConfig), "lumx.json": account, "books.csv": rows.Bytes()} {
+		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
+			return nil, err
+		}
+	}
+	c, err := config.Load(path)
+	return &Demo{c, demo.Explain}, err
+}

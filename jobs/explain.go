@@ -1,0 +1,112 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"tieout/ledger"
+	"tieout/ledger/store"
+)
+
+// Version is one stored version of a payment.
+type Version = store.Version
+
+// Story is all that is known about one payment, or about a books row that has none.
+type Story struct {
+	ledger.About
+	Versions    []*Version // oldest first
+	Booking     store.Booking
+	Credit      *ledger.Credit // of a sent payout
+	Findings    []*ledger.Finding
+	Corrections []*ledger.Correction
+}
+
+// Explain returns the story of each payment that a key names: a reference, the provider's
+// or the books' id, or the id of a finding or a correction.
+func (r *Results) Explain(ctx context.Context, key string) ([]*Story, error) {
+	t := telling{Results: r, asked: map[string]bool{"": true}}
+	key = ledger.Key(key)
+	err := t.ask(ctx, key)
+	if err == nil && len(t.stories) == 0 && key != "" {
+		var ids []string
+		ids, err = r.store.PaymentsOfRow(ctx, key)
+		for _, id := range ids {
+			err = cmp.Or(err, t.ask(ctx, id))
+		}
+	}
+	for i := 0; i < len(t.stories) && err == nil; i++ { // asking may add stories
+		s := t.stories[i]
+		err = cmp.Or(t.ask(ctx, cmp.Or(s.ProviderID, s.Reference, s.BooksID)), t.conclude(ctx, s))
+	}
+	if err == nil && len(t.stories) == 0 {
+		err = fmt.Errorf("nothing in the store has the reference or id %q. Letter case counts, except in a UUID", key)
+	}
+	return t.stories, err
+}
+
+// telling gathers stories.
+type telling struct {
+	*Results
+	asked   map[string]bool
+	stories []*Story
+}
+
+func (t *telling) story(about ledger.About) *Story {
+	i := slices.IndexFunc(t.stories, func(s *Story) bool {
+		return s.Provider == about.Provider && s.ProviderID == about.ProviderID && (about.ProviderID != "" || s.BooksID == about.BooksID)
+	})
+	if i < 0 {
+		i, t.stories = len(t.stories), append(t.stories, &Story{About: about})
+	}
+	return t.stories[i]
+}
+
+// ask adds whatever the store has under a key. Versions are taken only when asked for by
+// the payment's id, since an early one may lack the reference.
+func (t *telling) ask(ctx context.Context, key string) error {
+	if t.asked[key] {
+		return nil
+	}
+	t.asked[key] = true
+	versions, err := t.store.Versions(ctx, key)
+	if err != nil {
+		return err
+	}
+	for _, v := range versions {
+		s := t.story(ledger.About{Provider: v.Provider.String(), ProviderID: v.ID})
+		if v.ID == key {
+			s.Versions, s.Reference, s.Customer = append(s.Versions, v), v.Reference, v.Customer.String()
+		}
+	}
+	findings, err := t.store.FindingsAbout(ctx, key)
+	if err != nil {
+		return err
+	}
+	for _, f := range findings {
+		if s := t.story(f.About); !slices.ContainsFunc(s.Findings, func(g *ledger.Finding) bool { return g.ID == f.ID && g.FirstSeen == f.FirstSeen }) {
+			s.Findings = append(s.Findings, f)
+		}
+	}
+	corrections, err := t.store.CorrectionsAbout(ctx, key)
+	for _, c := range corrections {
+		if s := t.story(c.About); !slices.ContainsFunc(s.Corrections, func(d *ledger.Correction) bool { return d.ID == c.ID }) {
+			s.Corrections = append(s.Corrections, c)
+		}
+	}
+	return err
+}
+
+func (t *telling) conclude(ctx context.Context, s *Story) (err error) {
+	if len(s.Versions) == 0 {
+		return nil
+	}
+	latest := s.Versions[len(s.Versions)-1]
+	if latest.State == ledger.Sent {
+		s.Credit = new(t.rails.Credit(&latest.Payment, t.Last.Finished))
+	}
+	s.Booking, err = t.store.Booking(ctx, latest.Provider, latest.Place)
+	s.BooksID = cmp.Or(s.Booking.BooksID, s.BooksID)
+	return err
+}

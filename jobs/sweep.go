@@ -1,0 +1,179 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tieout/internal/retry"
+	"tieout/ledger"
+	"tieout/ledger/match"
+	"tieout/ledger/store"
+)
+
+// sweep reads one provider into the store.
+type sweep struct {
+	*account
+	*job
+	saved    *store.Sweep
+	coverage ledger.Coverage
+	answers  map[string]match.Answer
+	failure  error // the first reason why an id could not be read
+}
+
+func (j *job) sweep(ctx context.Context, a *account) (*sweep, error) {
+	s := &sweep{account: a, job: j, answers: map[string]match.Answer{}}
+	var customers []ledger.Customer
+	var listErr error
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		now := j.now()
+		s.saved, err = j.store.Sweep(groupCtx, a.name, now, now.Add(-time.Duration(a.settings.ResumeWithin)))
+		return err
+	})
+	group.Go(func() error {
+		customers, listErr = a.Customers(groupCtx)
+		return a.fatal(groupCtx, listErr)
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+
+	s.coverage = ledger.Coverage{Provider: a.name, Started: s.saved.Started, Resumed: s.saved.Resumed, Holds: map[ledger.Name]string{}}
+	for _, customer := range customers {
+		if customer.Held {
+			s.coverage.Holds[customer.ID] = "the customer"
+		}
+	}
+	if listErr != nil {
+		s.coverage.Gaps = append(s.coverage.Gaps, fmt.Sprintf("The list of customers could not be read whole (%v).", listErr))
+	}
+	if err := s.walk(ctx, customers); err != nil {
+		return nil, err
+	}
+	if err := s.walkStrays(ctx); err != nil {
+		return nil, err
+	}
+	return s, s.saved.Finish(ctx, j.now())
+}
+
+// walk reads each customer's list from where it had got to.
+func (s *sweep) walk(ctx context.Context, customers []ledger.Customer) error {
+	var lists []ledger.List
+	for _, customer := range customers {
+		if list := s.saved.Lists[customer.ID]; !list.Done {
+			list.Customer = customer
+			lists = append(lists, list)
+		}
+	}
+	err := gather(ctx, s, "Reading customers' payments", lists, func(ctx context.Context, list ledger.List, record recorder) error {
+		read := func() error {
+			return s.Payments(ctx, list, func(records []ledger.Record, reached ledger.List) error {
+				list = reached
+				return record(func() {
+					for i := range records {
+						s.saved.Enter(&records[i], ledger.Listed)
+					}
+					s.saved.Reached(reached)
+				})
+			})
+		}
+		resumedAt := list.Cursor
+		err := read()
+		if code := retry.Status(err); resumedAt != "" && list.Cursor == resumedAt && code >= http.StatusBadRequest && code < http.StatusTooManyRequests {
+			list = ledger.List{Customer: list.Customer} // the saved cursor has expired
+			err = read()
+		}
+		if fatal := s.fatal(ctx, err); fatal != nil || err == nil {
+			return fatal
+		}
+		list.Problem = err.Error()
+		return record(func() { s.saved.Reached(list) })
+	})
+	for _, customer := range customers {
+		s.coverage.Lists = append(s.coverage.Lists, s.saved.Lists[customer.ID])
+	}
+	return err
+}
+
+// walkStrays reads the list of all payments if it holds more than the customers' lists
+// did: the rest belong to no listed customer.
+func (s *sweep) walkStrays(ctx context.Context) error {
+	if !s.coverage.Complete() {
+		return nil
+	}
+	total, err := s.Total(ctx)
+	if fatal := s.fatal(ctx, err); fatal != nil {
+		return fatal
+	}
+	if err != nil {
+		s.coverage.Gaps = append(s.coverage.Gaps, fmt.Sprintf("The provider's count of all payments could not be read (%v).", err))
+		return nil
+	}
+	for _, p := range s.saved.Register.Payments {
+		if p.Present() {
+			total--
+		}
+	}
+	if total <= 0 {
+		return nil
+	}
+	return s.walk(ctx, []ledger.Customer{{}})
+}
+
+// reread reads payments by id.
+func (s *sweep) reread(ctx context.Context, ids []string) error {
+	return gather(ctx, s, "Reading payments by id", ids, func(ctx context.Context, id string, record recorder) error {
+		read, err := s.Payment(ctx, id)
+		if fatal := s.fatal(ctx, err); fatal != nil {
+			return fatal
+		}
+		return record(func() {
+			switch {
+			case err != nil:
+				s.answers[id], s.failure = match.NoAnswer, cmp.Or(s.failure, err)
+			case read != nil:
+				s.saved.Enter(read, ledger.Fetched)
+			default:
+				s.answers[id] = match.NoSuchPayment
+				if place, known := s.saved.Register.Find(id); known && !s.saved.Register.Payments[place].Present() {
+					s.saved.Register.Payments[place].Presence = ledger.Gone
+				}
+			}
+		})
+	})
+}
+
+// problems says, for people, what could not be read.
+func (s *sweep) problems() []string {
+	problems := slices.Clone(s.coverage.Gaps)
+	var unread []ledger.List
+	for _, list := range s.coverage.Lists {
+		if !list.Done {
+			unread = append(unread, list)
+		}
+	}
+	const named = 5
+	for _, list := range unread[:min(len(unread), named)] {
+		whose := "The list of all payments"
+		if list.Customer.ID != 0 {
+			whose = fmt.Sprintf("The payments of customer %s", list.Customer.ID)
+		}
+		problems = append(problems, fmt.Sprintf("%s could not be read to the end (%s).", whose, list.Problem))
+	}
+	if len(unread) > named {
+		problems = append(problems, fmt.Sprintf("Nor could those of %d more customers.", len(unread)-named))
+	}
+	if s.failure != nil {
+		problems = append(problems, fmt.Sprintf("Some payments could not be read by id (%v).", s.failure))
+	}
+	for i, problem := range problems {
+		problems[i] = s.name.String() + ": " + problem
+	}
+	return problems
+}

@@ -1,0 +1,69 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// A lock is a file lock or an advisory lock, never a transaction: other commands write
+// during a run, and a process that dies leaves nothing behind.
+type lockName string
+
+const (
+	runLock       lockName = "run"
+	migrationLock lockName = "migration"
+)
+
+// ErrBusy is a lock that another process holds.
+var ErrBusy = errors.New("another run is using this store. Wait for it to finish")
+
+// LockRun takes the store's one run lock, or returns ErrBusy.
+func (s *Store) LockRun(ctx context.Context) (release func(), err error) {
+	return s.lock(ctx, runLock, false)
+}
+
+func (s *Store) lock(ctx context.Context, name lockName, wait bool) (release func(), err error) {
+	for {
+		if release, err = s.tryLock(ctx, name); !wait || !errors.Is(err, ErrBusy) {
+			return release, err
+		}
+		select {
+		case <-time.After(20 * time.Millisecond):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (s *Store) tryLock(ctx context.Context, name lockName) (release func(), err error) {
+	var held bool
+	if s.file != "" {
+		lock := flock.New(s.file + "-" + string(name) + ".lock")
+		held, err = lock.TryLock()
+		release = func() { _ = lock.Close() } // the lock goes with the process in any case
+	} else {
+		conn, connErr := s.db.Connx(ctx)
+		if connErr != nil {
+			return nil, connErr
+		}
+		const key = `(hashtext('tieout ' || $1), hashtext(coalesce(current_schema(), '')))`
+		err = conn.GetContext(ctx, &held, `SELECT pg_try_advisory_lock`+key, name)
+		release = func() {
+			if held {
+				_, _ = conn.ExecContext(context.WithoutCancel(ctx), `SELECT pg_advisory_unlock`+key, name)
+			}
+			_ = conn.Close()
+		}
+	}
+	if err == nil && !held {
+		err = ErrBusy
+	}
+	if err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
+}

@@ -1,0 +1,106 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"tieout/ledger"
+)
+
+// The marks on a version.
+const (
+	unfunded = 1 << iota
+	debited
+	bare
+)
+
+const paymentColumns = `version, id, reference, type, state, step, note, rail, customer, sender, recipient,
+	source, target, provider_fee, partner_fee, returned, rate, created_at, updated_at, paid_at, marks, trace`
+
+func paymentValues(p *ledger.Payment, more ...any) []any {
+	var marks int64
+	for mark, set := range [...]bool{p.Unfunded, p.Debited, p.Bare} {
+		if set {
+			marks |= 1 << mark
+		}
+	}
+	return append([]any{int64(p.Version), p.ID, p.Reference, p.Type.String(), p.State.String(), p.Step.String(), p.Note.String(),
+		p.Rail.String(), p.Customer.String(), p.From.String(), p.To.String(),
+		p.Source.Text(), p.Target.Text(), p.ProviderFee.Text(), p.PartnerFee.Text(), p.Returned.Text(), p.Rate.Text(),
+		int64(p.Created), int64(p.Updated), int64(p.PaidAt), marks, int64(p.Trace)}, more...)
+}
+
+func paymentFields(p *ledger.Payment, more ...any) []any {
+	return append([]any{&p.Version, &p.ID, &p.Reference, asText{&p.Type}, asText{&p.State}, asText{&p.Step}, asText{&p.Note},
+		asText{&p.Rail.Name}, asText{&p.Customer}, asText{&p.From}, asText{&p.To},
+		asText{&p.Source}, asText{&p.Target}, asText{&p.ProviderFee}, asText{&p.PartnerFee}, asText{&p.Returned}, asText{&p.Rate},
+		(*int64)(&p.Created), (*int64)(&p.Updated), (*int64)(&p.PaidAt), asMarks{p}, &p.Trace}, more...)
+}
+
+type asMarks struct{ *ledger.Payment }
+
+func (a asMarks) Scan(column any) error {
+	marks, _ := column.(int64)
+	a.Unfunded, a.Debited, a.Bare = marks&unfunded != 0, marks&debited != 0, marks&bare != 0
+	return nil
+}
+
+// Register loads the current version of each of a provider's payments.
+func (s *Store) Register(ctx context.Context, provider ledger.Name) (*ledger.Register, error) {
+	type placed struct {
+		ledger.Payment
+		place int64
+	}
+	rows, err := selectAll(ctx, s, func(p *placed) []any { return paymentFields(&p.Payment, &p.place) },
+		`SELECT `+paymentColumns+`, place FROM tieout_versions WHERE latest = 1 AND provider = ?`, provider.String())
+	if err != nil {
+		return nil, err
+	}
+	payments := make([]*ledger.Payment, len(rows))
+	for _, row := range rows {
+		if row.place >= int64(len(payments)) || payments[row.place] != nil {
+			return nil, fmt.Errorf("the store is damaged: payment %s is out of place. Restore it from a backup", row.ID)
+		}
+		payments[row.place] = &row.Payment
+	}
+	return ledger.NewRegister(provider, payments), nil
+}
+
+// IndexVersions lets a payment be looked up by id or reference. It is not part of the
+// migration because building the indexes once, after the first sweep, takes a fraction
+// of the time that keeping them up during it would.
+func (s *Store) IndexVersions(ctx context.Context) error {
+	return s.write(ctx, func(t *transaction) {
+		t.exec(`CREATE INDEX IF NOT EXISTS tieout_versions_id ON tieout_versions (id)`)
+		t.exec(`CREATE INDEX IF NOT EXISTS tieout_versions_reference ON tieout_versions (reference)`)
+	})
+}
+
+// Version is one stored version of a payment.
+type Version struct {
+	ledger.Record
+	Provider ledger.Name
+	Place    int
+	Latest   bool
+	Seen     ledger.Instant
+}
+
+// Versions returns, oldest first, the versions that have a key as their id or reference.
+func (s *Store) Versions(ctx context.Context, key string) ([]*Version, error) {
+	type stored struct {
+		Version
+		document   compressed
+		start, end int
+	}
+	rows, err := selectAll(ctx, s, func(v *stored) []any {
+		return paymentFields(&v.Payment, asText{&v.Provider}, &v.Place, &v.Latest, &v.Hash, &v.Seen, &v.document, &v.start, &v.end)
+	}, `SELECT `+paymentColumns+`, provider, place, latest, hash, seen_at, body, json_start, json_end
+		FROM tieout_versions JOIN tieout_documents USING (document)
+		WHERE id = ? OR reference = ? ORDER BY latest, updated_at, version LIMIT 1000`, key, key)
+	var versions []*Version
+	for _, row := range rows {
+		row.JSON = row.document[row.start:row.end]
+		versions = append(versions, &row.Version)
+	}
+	return versions, err
+}

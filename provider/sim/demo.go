@@ -1,0 +1,147 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/quagmt/udecimal"
+)
+
+// Demo is a company's last few weeks: what the provider holds, and what its books say
+// after some webhooks were lost, doubled and misapplied.
+type Demo struct {
+	Account Account
+	Rows    []*Row
+	Explain string // a reference whose story is worth reading
+
+	company  *Company
+	payments []*Payment
+	now      time.Time
+}
+
+const day = 24 * time.Hour
+
+// NewDemo returns the demo as it stands at a time.
+func NewDemo(now time.Time) *Demo {
+	d := &Demo{company: NewCompany(2026, 8), now: now}
+	const payments = 1200
+	for i := range payments {
+		p := d.company.Ordinary(now.Add(-time.Hour - 45*day*time.Duration(payments-i)/payments))
+		if p.Type == OnRamp && i%40 == 0 {
+			p.Stop("EXPIRED")
+		}
+		d.book(p)
+	}
+	d.missedEvents()
+	d.wrongRows()
+	held := d.providerTrouble()
+	d.harmless()
+
+	d.Account = d.company.Account(held)
+	d.Account.Faults.RefuseEvery = 11
+	for _, p := range d.payments {
+		d.Account.Transactions = append(d.Account.Transactions, p.JSON())
+	}
+	return d
+}
+
+func (d *Demo) payment(kind, rail string, daysAgo time.Duration) *Payment {
+	return d.company.Payment(kind, rail, d.now.Add(-daysAgo*day-3*time.Hour))
+}
+
+// list puts a payment at the provider only.
+func (d *Demo) list(p *Payment) { d.payments = append(d.payments, p) }
+
+// row puts a payment in the books only.
+func (d *Demo) row(p *Payment) *Row {
+	row := p.Row(50_001 + len(d.Rows))
+	d.Rows = append(d.Rows, row)
+	return row
+}
+
+func (d *Demo) book(p *Payment) *Row {
+	d.list(p)
+	return d.row(p)
+}
+
+// bookEarlier books a payment as it stood at an earlier status.
+func (d *Demo) bookEarlier(p *Payment, status string) {
+	earlier := *p
+	earlier.Stop(status)
+	earlier.Updated = p.Created
+	d.list(p)
+	d.row(&earlier)
+}
+
+func (d *Demo) missedEvents() {
+	d.list(d.payment(OnRamp, "PIX", 2))
+	d.list(d.payment(OnRamp, "SPEI", 6))
+	d.bookEarlier(d.payment(OnRamp, "PIX", 1), "AWAITING_FUNDS")
+
+	returned := d.payment(OffRamp, "SPEI", 9)
+	d.book(returned)
+	returned.Status, returned.Error, returned.Updated = "REFUNDED", "ACCOUNT_CLOSED: the recipient's account is closed", returned.Updated.Add(4*day)
+	d.Explain = returned.Reference
+
+	touched := d.payment(OnRamp, "PIX", 4)
+	d.book(touched)
+	touched.Updated = touched.Updated.Add(2 * time.Hour)
+}
+
+func (d *Demo) wrongRows() {
+	d.row(d.payment(OffRamp, "PIX", 3))
+
+	gross := d.payment(OnRamp, "PIX", 5)
+	row := d.book(gross)
+	row.Target, row.Fee = amount(gross.Target.Add(gross.LumxFee).Add(gross.PartnerFee), "USDC"), "0"
+
+	partial := d.payment(OffRamp, "SEPA", 12)
+	d.book(partial).Fee = amount(partial.LumxFee, "USDC")
+
+	doubled := d.payment(OnRamp, "SPEI", 8)
+	d.book(doubled)
+	d.row(doubled)
+
+	crossed, other := d.payment(OffRamp, "SPEI", 14), d.payment(OffRamp, "SPEI", 14)
+	d.book(other)
+	d.book(crossed).Reference = other.Reference
+
+	moved := d.payment(OnRamp, "PIX", 10)
+	moved.Customer = d.company.Customers[0]
+	d.book(moved).Customer = d.company.Customers[1]
+
+	d.book(d.payment(OnRamp, "PIX", 7)).Status = "em análise"
+}
+
+// providerTrouble returns the customer that it puts under a compliance hold.
+func (d *Demo) providerTrouble() (held string) {
+	first := d.payment(OffRamp, "SPEI", 11)
+	d.book(first)
+	d.list(d.company.Retry(first, 40*time.Minute))
+
+	unknown := d.payment(OffRamp, "PSE", 2)
+	d.bookEarlier(unknown, "TRADING")
+	unknown.Status = "UNKNOWN"
+
+	failed := d.payment(OffRamp, "PIX", 13)
+	failed.Status, failed.Error = "FAILED", "INVALID_PIX_KEY: the key is not registered"
+	d.book(failed)
+
+	stuck := d.payment(OffRamp, "SPEI", 6)
+	stuck.Stop("TRANSFERRING_FIAT")
+	d.book(stuck)
+
+	short := d.payment(OnRamp, "PIX", 15)
+	short.Target = short.Target.Sub(udecimal.MustParse("12.5"))
+	d.book(short)
+	return stuck.Customer
+}
+
+// harmless adds what looks wrong and is not.
+func (d *Demo) harmless() {
+	retried := d.payment(OffRamp, "PIX", 16)
+	d.book(d.company.Retry(retried, time.Hour)).ProviderID = ""
+	retried.Stop("FAILED")
+	d.list(retried)
+
+	d.bookEarlier(d.company.Payment(OnRamp, "PIX", d.now.Add(-5*time.Minute)), "AWAITING_FUNDS") // its webhook is on the way
+}

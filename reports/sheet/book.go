@@ -1,0 +1,106 @@
+// Package sheet writes workbooks: typed cells, tables of any length, and pages laid out
+// by hand, all in one style and ready to print. It knows nothing of what they report.
+package sheet
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+	"github.com/xuri/excelize/v2"
+)
+
+// Book is a workbook being written. It remembers its first error, which Save returns.
+type Book struct {
+	file    *excelize.File
+	title   string
+	styles  map[look]int
+	sheets  int
+	maxRows int
+	err     error
+}
+
+// New begins a workbook. Its title stands at the foot of each printed page.
+func New(title string) *Book {
+	b := &Book{file: excelize.NewFile(), title: title, styles: map[look]int{}, maxRows: excelize.TotalRows}
+	b.check(b.file.SetDocProps(&excelize.DocProperties{Title: title, Creator: "tieout"}))
+	return b
+}
+
+func (b *Book) check(err error) { b.err = cmp.Or(b.err, err) }
+
+// Save writes the workbook whole or not at all, readable by its owner only, and closes it.
+func (b *Book) Save(path string) (err error) {
+	defer func() { err = errors.Join(err, b.file.Close()) }()
+	if b.check(os.MkdirAll(filepath.Dir(path), 0o700)); b.err != nil {
+		return b.err
+	}
+	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o600))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, pending.Cleanup()) }()
+	if err := b.file.Write(pending); err != nil {
+		return err
+	}
+	return pending.CloseAtomicallyReplace()
+}
+
+// add adds a sheet that prints one page wide. Whatever else the sheet needs must be set
+// before its stream is opened, or the stream loses it.
+func (b *Book) add(name, orientation string) {
+	if b.sheets++; b.sheets == 1 {
+		b.check(b.file.SetSheetName("Sheet1", name))
+	} else {
+		_, err := b.file.NewSheet(name)
+		b.check(err)
+	}
+	const a4 = 9
+	b.check(b.file.SetSheetProps(name, &excelize.SheetPropsOptions{FitToPage: new(true)}))
+	b.check(b.file.SetSheetView(name, 0, &excelize.ViewOptions{ShowGridLines: new(false)}))
+	b.check(b.file.SetPageLayout(name, &excelize.PageLayoutOptions{Size: new(a4), Orientation: &orientation, FitToWidth: new(1), FitToHeight: new(0)}))
+	b.check(b.file.SetPageMargins(name, &excelize.PageLayoutMarginsOptions{Left: new(0.4), Right: new(0.4), Top: new(0.5), Bottom: new(0.7), Footer: new(0.3)}))
+	b.check(b.file.SetHeaderFooter(name, &excelize.HeaderFooterOptions{OddFooter: "&L" + b.title + "&C&A&RPage &P of &N"}))
+}
+
+// stream writes a sheet's rows in order.
+type stream struct {
+	*excelize.StreamWriter
+	book   *Book
+	row    int
+	values []any
+}
+
+func (b *Book) stream(name string, widths []float64) *stream {
+	writer, err := b.file.NewStreamWriter(name)
+	if b.check(err); b.err != nil {
+		return nil
+	}
+	for i, width := range widths {
+		b.check(writer.SetColWidth(i+1, i+1, width))
+	}
+	return &stream{StreamWriter: writer, book: b}
+}
+
+// write adds a row. With a height of 0, the spreadsheet fits it to its text.
+func (s *stream) write(cells []Cell, height float64) {
+	s.row++
+	s.values = s.values[:0]
+	for _, c := range cells {
+		s.values = append(s.values, s.book.cell(c))
+		if c.span > 0 {
+			s.book.check(s.MergeCell(cellName(len(s.values), s.row), cellName(len(s.values)+c.span, s.row)))
+			for range c.span {
+				s.values = append(s.values, s.book.cell(Cell{look: c.look}))
+			}
+		}
+	}
+	s.book.check(s.SetRow(cellName(1, s.row), s.values, excelize.RowOpts{Height: height}))
+}
+
+func cellName(column, row int) string {
+	name, _ := excelize.CoordinatesToCellName(column, row) // if it is out of range, using it fails
+	return name
+}

@@ -1,0 +1,147 @@
+package sheet
+
+import (
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/xuri/excelize/v2"
+
+	"tieout/ledger"
+	"tieout/ledger/money"
+)
+
+// What a cell can hold.
+const (
+	maxDigits = 15
+	maxText   = 32767
+	cutMark   = " … [cut: too long for a cell]"
+)
+
+// Cell is one value and how it looks. The zero Cell is empty.
+type Cell struct {
+	kind   kind
+	text   string
+	number money.Decimal
+	count  int
+	time   time.Time
+	look   look
+	span   int    // how many further columns it covers
+	link   string // a sheet
+}
+
+type kind uint8
+
+const (
+	textCell kind = iota
+	numberCell
+	countCell
+	timeCell
+)
+
+// Text is always text, whatever it looks like: never a formula, and never a number.
+func Text(text string) Cell {
+	if len(text) > maxText/2 && utf8.RuneCountInString(text) > maxText/2 { // a character may take two places
+		text = string([]rune(text)[:maxText/2-len(cutMark)]) + cutMark
+	}
+	return Cell{text: text}
+}
+
+// Count is a whole number.
+func Count(n int) Cell {
+	return Cell{kind: countCell, count: n, look: look{format: "#,##0", right: true}}
+}
+
+// Number is an exact number. One with more digits than a cell keeps is written as text,
+// so that none is lost.
+func Number(value money.Decimal) Cell { return number(value, "") }
+
+// Amount is a number that shows its currency. One that is not stated is empty.
+func Amount(a money.Amount) Cell {
+	if !a.Stated() {
+		return Cell{}
+	}
+	return number(a.Value(), a.Currency.String())
+}
+
+func number(value money.Decimal, currency string) Cell {
+	text := strings.TrimSpace(money.Format(value) + " " + currency)
+	whole, fraction, _ := strings.Cut(value.Abs().String(), ".")
+	if len(strings.TrimLeft(whole+fraction, "0")) > maxDigits {
+		return Cell{text: strings.TrimSpace(value.String() + " " + currency), look: look{right: true}}
+	}
+	format := "#,##0.00" + strings.Repeat("#", max(0, len(fraction)-2))
+	if currency != "" {
+		format += ` "` + currency + `"`
+	}
+	return Cell{kind: numberCell, number: value, text: text, look: look{format: format, right: true}}
+}
+
+// Date is a calendar day.
+func Date(day ledger.Day) Cell {
+	return Cell{kind: timeCell, time: day.Date(), text: time.DateOnly, look: look{format: "yyyy-mm-dd"}}
+}
+
+// Time is a moment on the clocks of a zone. One that is not known is empty.
+func Time(at ledger.Instant, zone *time.Location) Cell {
+	if at == 0 {
+		return Cell{}
+	}
+	local := at.In(zone)
+	_, offset := local.Zone()
+	wall := local.UTC().Add(time.Duration(offset) * time.Second).Truncate(time.Second)
+	return Cell{kind: timeCell, time: wall, text: "2006-01-02 15:04", look: look{format: "yyyy-mm-dd hh:mm"}}
+}
+
+// In gives the cell a tone.
+func (c Cell) In(tone Tone) Cell {
+	c.look.tone = tone
+	return c
+}
+
+// Across makes the cell cover several columns of a page.
+func (c Cell) Across(columns int) Cell {
+	c.span = columns - 1
+	return c
+}
+
+// Right aligns the cell as numbers are.
+func (c Cell) Right() Cell {
+	c.look.right = true
+	return c
+}
+
+// LinkTo makes the cell lead to a sheet.
+func (c Cell) LinkTo(sheet string) Cell {
+	c.link, c.look.tone = sheet, link
+	return c
+}
+
+// width is about how many characters wide the cell is when it is not wrapped.
+func (c Cell) width() int {
+	if c.kind == countCell {
+		return 9
+	}
+	width := utf8.RuneCountInString(c.text)
+	if !strings.Contains(c.text, " ") { // ids are mostly capitals and digits, which are wide
+		width += width / 7
+	}
+	return width
+}
+
+func (b *Book) cell(c Cell) excelize.Cell {
+	out := excelize.Cell{StyleID: b.style(c.look)}
+	switch c.kind {
+	case numberCell:
+		out.Value = c.number.InexactFloat64() // exact: every 15 digits have a float of their own
+	case countCell:
+		out.Value = c.count
+	case timeCell:
+		out.Value = c.time
+	case textCell:
+		if c.text != "" {
+			out.Value = c.text
+		}
+	}
+	return out
+}

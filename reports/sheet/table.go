@@ -1,0 +1,70 @@
+package sheet
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// maxWidth is the widest that a column grows; longer text wraps.
+const maxWidth = 44
+
+// Column is one column of a table of Ts.
+type Column[T any] struct {
+	Heading string
+	Cell    func(T) Cell
+	// Unprinted marks the first of the columns at the right that are for the screen only.
+	Unprinted bool
+}
+
+// Table adds a sheet with a row for each item, under a frozen header with filters.
+// Rows that a sheet has no room for go on to "Name (2)".
+func Table[T any](b *Book, name string, columns []Column[T], items []T) {
+	room := b.maxRows - 1
+	for part := 0; part == 0 || part*room < len(items); part++ {
+		title := name
+		if part > 0 {
+			title = fmt.Sprintf("%s (%d)", name, part+1)
+		}
+		table(b, title, columns, items[part*room:min(len(items), (part+1)*room)])
+	}
+}
+
+func table[T any](b *Book, name string, columns []Column[T], items []T) {
+	header, widths, printed := make([]Cell, len(columns)), make([]float64, len(columns)), 0
+	for i, column := range columns {
+		header[i] = Text(column.Heading).In(Header)
+		width := min(header[i].width(), 11) + 2 // a heading may take two lines, and has its filter beside it
+		for _, item := range items {
+			cell := column.Cell(item)
+			width = max(width, cell.width())
+			header[i].look.right = header[i].look.right || cell.look.right
+		}
+		widths[i] = float64(min(width, maxWidth))*0.92 + 3
+		if column.Unprinted {
+			printed = cmp.Or(printed, i)
+		}
+	}
+
+	b.add(name, "landscape")
+	lastPrinted, _ := excelize.ColumnNumberToName(cmp.Or(printed, len(columns))) // a table has few columns
+	b.check(b.file.AutoFilter(name, "A1:"+cellName(len(columns), len(items)+1), nil))
+	b.check(b.file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Titles", Scope: name, RefersTo: fmt.Sprintf("'%s'!$1:$1", name)}))
+	b.check(b.file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Area", Scope: name,
+		RefersTo: fmt.Sprintf("'%s'!$A$1:$%s$%d", name, lastPrinted, len(items)+1)}))
+	s := b.stream(name, widths)
+	if s == nil {
+		return
+	}
+	b.check(s.SetPanes(&excelize.Panes{Freeze: true, XSplit: 1, YSplit: 1, TopLeftCell: "B2", ActivePane: "bottomRight"}))
+	s.write(header, 30)
+	cells := make([]Cell, len(columns))
+	for _, item := range items {
+		for i, column := range columns {
+			cells[i] = column.Cell(item)
+		}
+		s.write(cells, 0)
+	}
+	b.check(s.Flush())
+}
