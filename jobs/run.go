@@ -104,18 +104,19 @@ func (j *job) run(ctx context.Context, run ledger.Run) (*reports.Nightly, error)
 	// The provider first and the books second, so that the books have had every chance
 	// to hear of what the sweep saw.
 	var sweeps []*sweep
+	var registers []*ledger.Register
 	for _, a := range j.accounts {
 		s, err := j.sweep(ctx, a)
 		if err != nil {
 			return nil, err
 		}
-		sweeps = append(sweeps, s)
+		sweeps, registers = append(sweeps, s), append(registers, s.saved.Register)
 	}
 	j.progress(Progress{Stage: "Reading the books"})
 	var indexing errgroup.Group
 	indexing.Go(func() error { return j.store.IndexVersions(ctx) })
 	now := j.now()
-	snapshot, err := books.Read(ctx, j.source)
+	snapshot, err := books.Read(ctx, j.source, registers...)
 	if err = errors.Join(err, indexing.Wait()); err != nil {
 		return nil, err
 	}

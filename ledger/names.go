@@ -6,6 +6,7 @@ package ledger
 import (
 	"crypto/sha256"
 	"encoding/base32"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -41,11 +42,16 @@ const MaxKeyLength = 1000
 // spaces go, an accent is one character however it was typed, and a UUID is in lower
 // case. Everything else counts: 00123 is not 123.
 func Key(text string) string {
-	text = strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == 0 })
-	if isUUID(text) {
-		return strings.ToLower(text)
+	for i := range len(text) {
+		if text[i] <= ' ' || text[i] > '~' {
+			text = norm.NFC.String(Storable(strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == 0 })))
+			break
+		}
 	}
-	return norm.NFC.String(Storable(text))
+	if lower := strings.ToLower(text); lower != text && isUUID(lower) {
+		return lower
+	}
+	return text
 }
 
 // Storable replaces the bytes that PostgreSQL refuses in text.
@@ -53,19 +59,7 @@ func Storable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
 
-func isUUID(text string) bool {
-	if len(text) != 36 {
-		return false
-	}
-	for i := range len(text) {
-		c := text[i]
-		hex := '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'f'
-		if dash := i == 8 || i == 13 || i == 18 || i == 23; dash && c != '-' || !dash && !hex {
-			return false
-		}
-	}
-	return true
-}
+var isUUID = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`).MatchString
 
 // Crockford's alphabet has no I, L, O or U, so an id survives being read aloud.
 var idEncoding = base32.NewEncoding("0123456789ABCDEFGHJKMNPQRSTVWXYZ")

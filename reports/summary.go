@@ -12,7 +12,7 @@ import (
 )
 
 // shownNew is how many new findings the summary lists; all are on their own sheet.
-const shownNew = 8
+const shownNew = 5
 
 var (
 	banners    = map[ledger.Verdict]sheet.Tone{ledger.Reconciled: sheet.GreenBanner, ledger.Differences: sheet.OrangeBanner, ledger.Incomplete: sheet.RedBanner}
@@ -22,7 +22,7 @@ var (
 func severity(s ledger.Severity) sheet.Cell { return sheet.Text(s.String()).In(severities[s]) }
 
 func (n *Nightly) summary() *sheet.Page {
-	p := &sheet.Page{Name: summarySheet, Widths: []float64{11, 22, 20, 12, 12, 24}}
+	p := &sheet.Page{Name: summarySheet, Widths: []float64{11, 22, 22, 14, 14, 24}}
 	var providers []string
 	for _, provider := range n.Providers {
 		providers = append(providers, provider.Coverage.Provider.String())

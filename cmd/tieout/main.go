@@ -38,6 +38,7 @@ const exitCodes = `Exit codes:
   4  run could not read everything`
 
 func main() {
+	restrainHeap()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends it at once
 	os.Exit(int(execute(ctx)))

@@ -23,7 +23,7 @@ const (
 // UnmarshalText accepts the two orders.
 func (o *DateOrder) UnmarshalText(text []byte) error {
 	if *o = DateOrder(text); *o != DayFirst && *o != MonthFirst {
-		return errors.New("the date order is day_first or month_first")
+		return errors.New("is not day_first or month_first")
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ const (
 // UnmarshalText accepts the two marks.
 func (m *DecimalMark) UnmarshalText(text []byte) error {
 	if *m = DecimalMark(text); *m != Point && *m != Comma {
-		return errors.New(`the decimal mark is "." or ","`)
+		return errors.New(`is not "." or ","`)
 	}
 	return nil
 }

@@ -75,7 +75,7 @@ func (c *Config) checkBooks() (err error) {
 		}
 	}
 	b.source = books.Source{File: c.Path(b.File), Query: b.Query, ProviderWords: lumx.Statuses, Format: table.Format{
-		Decimal: b.Decimal, DateOrder: b.DateOrder, Zone: cmp.Or(b.Timezone.Location, c.Timezone.Location), Sheet: b.Sheet, Settings: "books",
+		Decimal: b.Decimal.Value, DateOrder: b.DateOrder.Value, Zone: cmp.Or(b.Timezone.Location, c.Timezone.Location), Sheet: b.Sheet, Settings: "books",
 	}}
 	if b.source.Columns, err = keyed[books.Column]("books.columns", b.Columns, func(t Text) string { return string(t) }); err != nil {
 		return err
@@ -87,7 +87,7 @@ func (c *Config) checkBooks() (err error) {
 		return err
 	}
 	b.terms.Decimals = b.Decimals
-	b.terms.Currencies, err = keyed[money.Currency]("books.currencies", b.Currencies, func(c money.Currency) money.Currency { return c })
+	b.terms.Currencies, err = keyed[money.Currency]("books.currencies", b.Currencies, func(c Currency) money.Currency { return c.Value })
 	return err
 }
 

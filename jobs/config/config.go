@@ -16,7 +16,6 @@ import (
 	"tieout/ledger"
 	"tieout/ledger/books"
 	"tieout/ledger/match"
-	"tieout/ledger/money"
 )
 
 // Config is the whole file; config.example.yaml explains each key.
@@ -45,16 +44,16 @@ type Books struct {
 	DSNFile string `yaml:"dsn_file"`
 	Query   string `yaml:"query"`
 
-	Columns   map[string]Text   `yaml:"columns"`
-	Statuses  map[string]Words  `yaml:"statuses"`
-	Types     map[string]Words  `yaml:"types"`
-	Decimal   table.DecimalMark `yaml:"decimal"`
-	DateOrder table.DateOrder   `yaml:"date_order"`
-	Timezone  Zone              `yaml:"timezone"`
+	Columns   map[string]Text                               `yaml:"columns"`
+	Statuses  map[string]Words                              `yaml:"statuses"`
+	Types     map[string]Words                              `yaml:"types"`
+	Decimal   Parsed[table.DecimalMark, *table.DecimalMark] `yaml:"decimal"`
+	DateOrder Parsed[table.DateOrder, *table.DateOrder]     `yaml:"date_order"`
+	Timezone  Zone                                          `yaml:"timezone"`
 
-	Decimals      ByCurrency[uint8]         `yaml:"decimals"`
-	Currencies    map[string]money.Currency `yaml:"currencies"`
-	PayoutsBooked match.PayoutsBooked       `yaml:"payouts_booked"`
+	Decimals      ByCurrency[uint8]   `yaml:"decimals"`
+	Currencies    map[string]Currency `yaml:"currencies"`
+	PayoutsBooked match.PayoutsBooked `yaml:"payouts_booked"`
 
 	source books.Source
 	terms  match.Terms

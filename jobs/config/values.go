@@ -141,6 +141,22 @@ type textual[K any] interface {
 	encoding.TextUnmarshaler
 }
 
+// Parsed is a value that reads itself from text, with the line put on its error.
+type Parsed[T any, P textual[T]] struct{ Value T }
+
+// UnmarshalYAML reads it.
+func (p *Parsed[T, P]) UnmarshalYAML(node ast.Node) error {
+	return scalar(node, func(text string) error {
+		if err := P(&p.Value).UnmarshalText([]byte(text)); err != nil {
+			return fmt.Errorf("%q %w", text, err)
+		}
+		return nil
+	})
+}
+
+// Currency is a currency's code.
+type Currency = Parsed[money.Currency, *money.Currency]
+
 // keyed reads the keys of a mapping as names of ours, such as states or columns.
 func keyed[K comparable, P textual[K], V, W any](path string, in map[string]V, convert func(V) W) (map[K]W, error) {
 	out := map[K]W{}

@@ -21,6 +21,7 @@ type reader struct {
 	Snapshot
 	at     places
 	header []string
+	known  []*ledger.Register
 	states vocabulary[ledger.State]
 	types  vocabulary[ledger.Type]
 
@@ -123,6 +124,25 @@ func (r *reader) read(cells *table.Row) {
 	if r.problem != nil {
 		row.Problem = ledger.NameOf(r.problem.Error())
 	}
+	r.keep(row)
+}
+
+// keep gives a row text of its own, or its payment's: its cells would keep their whole
+// line in memory.
+func (r *reader) keep(row *ledger.Row) {
+	var p ledger.Payment
+	for _, register := range r.known {
+		if place, found := register.Find(row.ProviderID); found {
+			p = *register.Payments[place]
+		}
+	}
+	own := func(text, shared string) string {
+		if text == shared {
+			return shared
+		}
+		return strings.Clone(text)
+	}
+	row.ID, row.ProviderID, row.Reference = strings.Clone(row.ID), own(row.ProviderID, p.ID), own(row.Reference, p.Reference)
 	r.Rows = append(r.Rows, row)
 }
 
@@ -144,7 +164,7 @@ func (r *reader) key(c Column) string {
 		r.fail(r.cells.Errorf(r.at[c], "is a long number that a spreadsheet has rounded; export the column as text"))
 		return ""
 	}
-	return strings.Clone(key) // or it would keep its whole line in memory
+	return key
 }
 
 func (r *reader) classify(row *ledger.Row) {

@@ -47,23 +47,29 @@ func (a asMarks) Scan(column any) error {
 
 // Register loads the current version of each of a provider's payments.
 func (s *Store) Register(ctx context.Context, provider ledger.Name) (*ledger.Register, error) {
-	type placed struct {
-		ledger.Payment
-		place int64
-	}
-	rows, err := selectAll(ctx, s, func(p *placed) []any { return paymentFields(&p.Payment, &p.place) },
+	var places []int64
+	rows, err := selectAll(ctx, s, func(p *ledger.Payment) []any { return paymentFields(p, (*appending)(&places)) },
 		`SELECT `+paymentColumns+`, place FROM tieout_versions WHERE latest = 1 AND provider = ?`, provider.String())
 	if err != nil {
 		return nil, err
 	}
 	payments := make([]*ledger.Payment, len(rows))
-	for _, row := range rows {
-		if row.place >= int64(len(payments)) || payments[row.place] != nil {
-			return nil, fmt.Errorf("the store is damaged: payment %s is out of place. Restore it from a backup", row.ID)
+	for i, place := range places {
+		if place >= int64(len(payments)) || payments[place] != nil {
+			return nil, fmt.Errorf("the store is damaged: payment %s is out of place. Restore it from a backup", rows[i].ID)
 		}
-		payments[row.place] = &row.Payment
+		payments[place] = rows[i]
 	}
 	return ledger.NewRegister(provider, payments), nil
+}
+
+// appending scans an integer column, adding each row's value to a list.
+type appending []int64
+
+func (a *appending) Scan(column any) error {
+	value, _ := column.(int64)
+	*a = append(*a, value)
+	return nil
 }
 
 // IndexVersions lets a payment be looked up by id or reference. It is not part of the

@@ -48,9 +48,9 @@ func (b *Book) Save(path string) (err error) {
 	return pending.CloseAtomicallyReplace()
 }
 
-// add adds a sheet that prints one page wide. Whatever else the sheet needs must be set
+// add adds a sheet that prints one page wide, and as tall as it needs if pagesTall is 0. Whatever else the sheet needs must be set
 // before its stream is opened, or the stream loses it.
-func (b *Book) add(name, orientation string) {
+func (b *Book) add(name, orientation string, pagesTall int) {
 	if b.sheets++; b.sheets == 1 {
 		b.check(b.file.SetSheetName("Sheet1", name))
 	} else {
@@ -58,22 +58,23 @@ func (b *Book) add(name, orientation string) {
 		b.check(err)
 	}
 	const a4 = 9
-	b.check(b.file.SetSheetProps(name, &excelize.SheetPropsOptions{FitToPage: new(true)}))
 	b.check(b.file.SetSheetView(name, 0, &excelize.ViewOptions{ShowGridLines: new(false)}))
-	b.check(b.file.SetPageLayout(name, &excelize.PageLayoutOptions{Size: new(a4), Orientation: &orientation, FitToWidth: new(1), FitToHeight: new(0)}))
+	b.check(b.file.SetPageLayout(name, &excelize.PageLayoutOptions{Size: new(a4), Orientation: &orientation, FitToWidth: new(1), FitToHeight: &pagesTall}))
 	b.check(b.file.SetPageMargins(name, &excelize.PageLayoutMarginsOptions{Left: new(0.4), Right: new(0.4), Top: new(0.5), Bottom: new(0.7), Footer: new(0.3)}))
-	b.check(b.file.SetHeaderFooter(name, &excelize.HeaderFooterOptions{OddFooter: "&L" + b.title + "&C&A&RPage &P of &N"}))
+	b.check(b.file.SetHeaderFooter(name, &excelize.HeaderFooterOptions{OddFooter: "&L&8 " + b.title + "&C&8&A&R&8Page &P of &N"}))
 }
 
 // stream writes a sheet's rows in order.
 type stream struct {
 	*excelize.StreamWriter
 	book   *Book
+	widths []float64
 	row    int
 	values []any
 }
 
 func (b *Book) stream(name string, widths []float64) *stream {
+	b.check(b.file.SetSheetProps(name, &excelize.SheetPropsOptions{FitToPage: new(true)})) // last, since adding a filter resets it
 	writer, err := b.file.NewStreamWriter(name)
 	if b.check(err); b.err != nil {
 		return nil
@@ -81,14 +82,16 @@ func (b *Book) stream(name string, widths []float64) *stream {
 	for i, width := range widths {
 		b.check(writer.SetColWidth(i+1, i+1, width))
 	}
-	return &stream{StreamWriter: writer, book: b}
+	return &stream{StreamWriter: writer, book: b, widths: widths}
 }
 
-// write adds a row. With a height of 0, the spreadsheet fits it to its text.
-func (s *stream) write(cells []Cell, height float64) {
+// write adds a row, as tall as its text needs: spreadsheets do not all fit it themselves.
+func (s *stream) write(cells []Cell) {
 	s.row++
 	s.values = s.values[:0]
+	height := 9.0
 	for _, c := range cells {
+		height = min(excelize.MaxRowHeight, max(height, c.height(s.widths[len(s.values):][:c.span+1])))
 		s.values = append(s.values, s.book.cell(c))
 		if c.span > 0 {
 			s.book.check(s.MergeCell(cellName(len(s.values), s.row), cellName(len(s.values)+c.span, s.row)))

@@ -1,8 +1,10 @@
 package sheet
 
 import (
+	"math"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/xuri/excelize/v2"
@@ -117,16 +119,42 @@ func (c Cell) LinkTo(sheet string) Cell {
 	return c
 }
 
-// width is about how many characters wide the cell is when it is not wrapped.
-func (c Cell) width() int {
+// margin is the width that a cell's indents take.
+const margin = 2.5
+
+// width is about how wide the cell is when it is not wrapped. The unit is a column's:
+// a digit at 11 points.
+func (c Cell) width() float64 {
 	if c.kind == countCell {
 		return 9
 	}
-	width := utf8.RuneCountInString(c.text)
-	if !strings.Contains(c.text, " ") { // ids are mostly capitals and digits, which are wide
-		width += width / 7
+	width := 0.0
+	for _, r := range c.text {
+		switch {
+		case r > unicode.MaxLatin1:
+			width += 1.9
+		case unicode.IsUpper(r):
+			width += 1.3
+		case r == ' ' || r == '.' || r == ',':
+			width += 0.55
+		default:
+			width++
+		}
 	}
-	return width
+	return width * tones[c.look.tone].size / 11
+}
+
+// height is how tall the cell must be, in points, when it covers columns of these widths.
+func (c Cell) height(widths []float64) float64 {
+	room := -margin
+	for _, width := range widths {
+		room += width
+	}
+	lines := 1.0
+	if width := c.width(); c.kind == textCell && width > room+0.01 {
+		lines = math.Ceil(width * 1.05 / room) // lines break short of the edge
+	}
+	return tones[c.look.tone].size * (lines*1.25 + 0.45)
 }
 
 func (b *Book) cell(c Cell) excelize.Cell {

@@ -1,10 +1,7 @@
 package sheet
 
-import (
-	"math"
-
-	"github.com/xuri/excelize/v2"
-)
+// onePageRows is how long a page may be and still be shrunk to print on one sheet of paper.
+const onePageRows = 65
 
 // Page is a sheet laid out row by row, such as a summary.
 type Page struct {
@@ -35,28 +32,20 @@ func (p *Page) Header(cells ...Cell) {
 
 // Page adds a page to the workbook.
 func (b *Book) Page(p *Page) {
-	b.add(p.Name, "portrait")
-	heights := make([]float64, len(p.rows))
+	pagesTall := 0
+	if len(p.rows) <= onePageRows {
+		pagesTall = 1
+	}
+	b.add(p.Name, "portrait", pagesTall)
 	for r, cells := range p.rows {
-		heights[r] = 9
 		column := 0
 		for _, c := range cells {
 			if c.link != "" {
 				b.check(b.file.SetCellHyperLink(p.Name, cellName(column+1, r+1), "'"+c.link+"'!A1", "Location"))
 			}
-			room := -2.0
-			for _, width := range p.Widths[column : column+c.span+1] {
-				room += width
+			if c.kind != textCell && c.span == 0 { // a number does not wrap
+				p.Widths[column] = max(p.Widths[column], c.width()+margin)
 			}
-			// A spreadsheet does not fit a row to the text in merged cells.
-			size := tones[c.look.tone].size
-			lines := 1.0
-			if c.kind == textCell {
-				lines = max(1, math.Ceil(float64(c.width())*size/11/room))
-			} else {
-				p.Widths[column] = max(p.Widths[column], float64(c.width())+2)
-			}
-			heights[r] = min(excelize.MaxRowHeight, max(heights[r], lines*size*1.3+size*0.5))
 			column += c.span + 1
 		}
 	}
@@ -64,8 +53,8 @@ func (b *Book) Page(p *Page) {
 	if s == nil {
 		return
 	}
-	for r, cells := range p.rows {
-		s.write(cells, heights[r])
+	for _, cells := range p.rows {
+		s.write(cells)
 	}
 	b.check(s.Flush())
 }

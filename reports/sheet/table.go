@@ -8,7 +8,7 @@ import (
 )
 
 // maxWidth is the widest that a column grows; longer text wraps.
-const maxWidth = 44
+const maxWidth = 42
 
 // Column is one column of a table of Ts.
 type Column[T any] struct {
@@ -35,19 +35,19 @@ func table[T any](b *Book, name string, columns []Column[T], items []T) {
 	header, widths, printed := make([]Cell, len(columns)), make([]float64, len(columns)), 0
 	for i, column := range columns {
 		header[i] = Text(column.Heading).In(Header)
-		width := min(header[i].width(), 11) + 2 // a heading may take two lines, and has its filter beside it
+		width := min(header[i].width(), 10) + 2 // a heading may take two lines, and has its filter beside it
 		for _, item := range items {
 			cell := column.Cell(item)
 			width = max(width, cell.width())
 			header[i].look.right = header[i].look.right || cell.look.right
 		}
-		widths[i] = float64(min(width, maxWidth))*0.92 + 3
+		widths[i] = min(width, maxWidth) + margin
 		if column.Unprinted {
 			printed = cmp.Or(printed, i)
 		}
 	}
 
-	b.add(name, "landscape")
+	b.add(name, "landscape", 0)
 	lastPrinted, _ := excelize.ColumnNumberToName(cmp.Or(printed, len(columns))) // a table has few columns
 	b.check(b.file.AutoFilter(name, "A1:"+cellName(len(columns), len(items)+1), nil))
 	b.check(b.file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Titles", Scope: name, RefersTo: fmt.Sprintf("'%s'!$1:$1", name)}))
@@ -58,13 +58,13 @@ func table[T any](b *Book, name string, columns []Column[T], items []T) {
 		return
 	}
 	b.check(s.SetPanes(&excelize.Panes{Freeze: true, XSplit: 1, YSplit: 1, TopLeftCell: "B2", ActivePane: "bottomRight"}))
-	s.write(header, 30)
+	s.write(header)
 	cells := make([]Cell, len(columns))
 	for _, item := range items {
 		for i, column := range columns {
 			cells[i] = column.Cell(item)
 		}
-		s.write(cells, 0)
+		s.write(cells)
 	}
 	b.check(s.Flush())
 }

@@ -1,0 +1,65 @@
+# Every setting of tieout. What is switched off with # is optional, and shows its default
+# or an example. Paths are relative to this file. An unknown key is an error.
+#
+# A secret is never written here. Name the environment variable that holds it (…_env), or
+# change the key's ending to _file and name a file.
+
+timezone: America/Sao_Paulo     # of the books and the reports; UTC if left out
+store: tieout.db                # a file, or a postgres:// URL; store_env keeps a URL's password out of here
+reports: reports                # the folder for workbooks
+
+#since: 2026-01-01              # payments last changed before this day are out of scope
+#closed_through: 2026-11-30     # no correction is dated on or before this day
+
+providers:
+  - name: lumx
+    kind: lumx
+    base_url: https://api.lumx.io   # the sandbox is https://api-sandbox.lumx.io; plain http only to loopback
+    api_key_env: LUMX_API_KEY
+    reference_key: reference        # where your reference is in the metadata; dots for nesting
+    requests_per_second: 10         # a ceiling; tieout slows further on 429
+    #concurrency: 16                # customers read at once
+    #timeout: 30s                   # for one request
+    #tries: 7                       # for one request, after errors
+    #resume_within: 4h              # an interrupted sweep that began longer ago starts again
+    #environment: live              # or sandbox; needed only where a proxy hides it from base_url
+
+books:
+  # A CSV or xlsx file with one row for each payment. For PostgreSQL, put in its place
+  # dsn_env: BOOKS_DSN and query: SELECT id, reference, provider_id, status, … FROM payments
+  file: books.csv
+  #sheet: Payments              # needed only where several sheets have the table
+
+  # tieout's name on the left, yours on the right. Case, spaces and accents do not matter.
+  #columns:
+  #  id: Payment no
+  #  source_amount: Valor
+  #statuses:
+  #  settled: [paid, completed]
+  #  pending: processing
+  #types:
+  #  on_ramp: deposit
+  #  off_ramp: [withdrawal, payout]
+
+  # Needed only where no cell in a column shows how to read 1.234 or 03/04/2026.
+  #decimal: ","
+  #date_order: day_first        # or month_first
+  #timezone: UTC                # of times that name no zone; by default the one above
+
+  #decimals: 2                  # if the books round; or by currency: {USDC: 2}
+  #currencies: {USDC: USD}      # if the books carry one currency as another
+  #payouts_booked: when_sent    # or at_request: when a payout leaves the wallet in the books
+
+#matching:
+#  timing: 15m                  # a difference this recent is timing, not a finding
+#  stuck_after: 3d
+#  swift_stuck_after: 10d
+#  shared_references: false     # true if several payments may be paid under one reference
+
+#rails:
+#  SWIFT: {days: 5}             # business days until a payout is presumed credited
+
+# Your account code for each role; docs/corrections.md lists the roles.
+#accounts:
+#  wallet: {USDC: 1120, default: 1129}
+#  fees: 6210
