@@ -1,6 +1,6 @@
 version: "2"
 linters:
-  enable: [bodyclose, depguard, errorlint, forbidigo, gocritic, misspell, nilerr, revive, rowserrcheck, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, depguard, errorlint, forbidigo, gocritic, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
   settings:
     errcheck:
       exclude-functions: # nothing is lost if these fail

@@ -86,10 +86,9 @@ func (w *world) serve(account sim.Account) {
 	w.must(err)
 }
 
-func (w *world) book(p *sim.Payment) *sim.Row {
+func (w *world) book(p *sim.Payment) {
 	w.provider.Put(p)
 	w.payments, w.rows = append(w.payments, p), append(w.rows, p.Row(len(w.rows)+1))
-	return w.rows[len(w.rows)-1]
 }
 
 func (w *world) intercept(meddle func(http.ResponseWriter, *http.Request) bool) {

@@ -48,7 +48,7 @@ func TestEnter(t *testing.T) {
 
 func TestKey(t *testing.T) {
 	for text, want := range map[string]string{
-		" 00123\u00a0": "00123", "Order-A": "Order-A", "cafe\u0301": "caf\u00e9", "a\x00b\x00": "a\uFFFDb",
+		"\t00123\u00a0": "00123", "Order-A": "Order-A", "cafe\u0301": "caf\u00e9", "a\x00b\x00": "a\uFFFDb",
 		"0C59B547-8B94-4ACA-AF7B-A59B6A428106": "0c59b547-8b94-4aca-af7b-a59b6a428106",
 	} {
 		if got := Key(text); got != want {

@@ -59,7 +59,7 @@ func main() {
 	root, err := os.MkdirTemp(*keep, "tieout-bench")
 	check(err)
 	if *keep == "" {
-		defer os.RemoveAll(root)
+		defer func() { check(os.RemoveAll(root)) }()
 	}
 	b.tieout = filepath.Join(root, "tieout")
 	build := exec.Command("go", "build", "-o", b.tieout, "./cmd/tieout")

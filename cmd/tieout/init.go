@@ -49,7 +49,7 @@ func (a *app) init() *cobra.Command {
 			in := bufio.NewScanner(os.Stdin)
 			for _, q := range questions {
 				if !command.Flags().Changed(q.flag) {
-					ask(in, q.question, q.answer, func() error { return s.Check() })
+					ask(in, q.question, q.answer, s.Check)
 				}
 			}
 		}

@@ -27,7 +27,7 @@ var starterText string
 
 var starter = template.Must(template.New("").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(starterText))
 
-func (s Starter) render(path string) ([]byte, error) {
+func (s *Starter) render(path string) ([]byte, error) {
 	var text bytes.Buffer
 	if err := starter.Execute(&text, s); err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func (s Starter) render(path string) ([]byte, error) {
 }
 
 // Check returns what is wrong with the answers, if anything.
-func (s Starter) Check() error {
+func (s *Starter) Check() error {
 	_, err := s.render("")
 	if located := errors.Unwrap(errors.Unwrap(err)); located != nil { // there is no file or line yet
 		return Error{located}
@@ -54,7 +54,7 @@ func CheckVacant(path string) error {
 }
 
 // Write writes the configuration, and never over another.
-func (s Starter) Write(path string) error {
+func (s *Starter) Write(path string) error {
 	if err := s.Check(); err != nil {
 		return err
 	}

@@ -161,7 +161,7 @@ func (b *Book) cell(c Cell) excelize.Cell {
 	out := excelize.Cell{StyleID: b.style(c.look)}
 	switch c.kind {
 	case numberCell:
-		out.Value = c.number.InexactFloat64() // exact: every 15 digits have a float of their own
+		out.Value = c.number.InexactFloat64() //nolint:forbidigo // a cell holds a float, and any 15 digits survive one
 	case countCell:
 		out.Value = c.count
 	case timeCell:
