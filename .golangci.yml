@@ -14,6 +14,7 @@ linters:
         - (*tieout/jobs.Results).Close
         - (*tieout/ledger/store.Store).Close
         - (io.ReadCloser).Close
+        - (*os.File).Close # where it was written, the error is checked
     forbidigo:
       forbid:
         - {pattern: Float64, msg: money is never a float}

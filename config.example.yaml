@@ -57,7 +57,26 @@ books:
 #  shared_references: false     # true if several payments may be paid under one reference
 
 #rails:
-#  SWIFT: {days: 5}             # business days until a payout is presumed credited
+#  SWIFT:                       # "default" stands for any rail that tieout does not know
+#    days: 5                    # business days until a payout is presumed credited
+#    require_evidence: true     # never presume it: overdue is then a finding
+#    calendar: US               # whose business days: BR, MX, CO, VE, US, GB or TARGET
+#holidays:                      # beside those that tieout knows
+#  BR: [2026-12-24, 2026-12-31]
+
+# Bank statements and confirmations; see docs/payouts.md. Only CSV and xlsx files need
+# anything but the folder.
+#evidence:
+#  folder: statements           # imported on each run
+#  columns:                     # a list, where your banks differ
+#    date: [Posted, Dia]
+#    description: Narration
+#  outcomes:
+#    credited: [paid, ok]
+#  currency: BRL                # of a file that names none
+#  decimal: ","
+#  date_order: day_first
+#  sheet: Statement
 
 # Your account code for each role; docs/corrections.md lists the roles.
 #accounts:

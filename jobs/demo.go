@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"tieout/jobs/config"
+	"tieout/ledger"
 	"tieout/provider/sim"
 )
 
@@ -29,6 +31,8 @@ providers:
 books:
   file: books.csv
   payouts_booked: when_sent
+evidence:
+  folder: statements
 accounts:
   wallet: 1120 Stablecoin wallet
   in_transit: 1130 Payouts in transit
@@ -51,7 +55,7 @@ type Demo struct {
 
 // WriteDemo fills a folder with a simulated provider, books and a configuration. It starts
 // an earlier demo afresh, and refuses a folder that holds anything else.
-func WriteDemo(dir string, now time.Time) (*Demo, error) {
+func WriteDemo(ctx context.Context, dir string, now time.Time) (*Demo, error) {
 	path := filepath.Join(dir, "tieout.yaml")
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -74,14 +78,28 @@ func WriteDemo(dir string, now time.Time) (*Demo, error) {
 	demo := sim.NewDemo(now)
 	account, err := json.MarshalIndent(demo.Account, "", " ")
 	var rows bytes.Buffer
-	if err := errors.Join(err, sim.WriteBooks(&rows, slices.Values(demo.Rows)), os.MkdirAll(dir, 0o700)); err != nil {
+	if err := errors.Join(err, sim.WriteBooks(&rows, slices.Values(demo.Rows)), os.MkdirAll(filepath.Join(dir, "statements"), 0o700)); err != nil {
 		return nil, err
 	}
-	for name, content := range map[string][]byte{"tieout.yaml": []byte(demoConfig), "lumx.json": account, "books.csv": rows.Bytes()} {
+	for name, content := range map[string][]byte{"tieout.yaml": []byte(demoConfig), "lumx.json": account, "books.csv": rows.Bytes(),
+		"statements/bank.csv": demo.Statement} {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
 			return nil, err
 		}
 	}
 	c, err := config.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	s, err := openStore(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	at := ledger.At(now)
+	vouched := &ledger.Attestation{Subject: ledger.PaymentSubject(ledger.NameOf("lumx"), demo.Attest), Claim: ledger.Claim{
+		Fate: ledger.FateCredited, Day: at.Day(c.Timezone.Location), By: "Treasury", Reason: "the supplier confirmed by mail", Recorded: at,
+	}}
+	_, err = addEvidence(ctx, s, c.Rules().Rails, nil, nil, []*ledger.Attestation{vouched}, at)
 	return &Demo{c, demo.Explain}, err
 }

@@ -18,9 +18,18 @@ type Story struct {
 	ledger.About
 	Versions    []*Version // oldest first
 	Booking     store.Booking
-	Credit      *ledger.Credit // of a sent payout
+	Payout      *ledger.Payout // nil unless it is one that was sent
+	Claims      []ledger.Claim
 	Findings    []*ledger.Finding
 	Corrections []*ledger.Correction
+}
+
+// Latest returns the current version, or nil where there is no payment.
+func (s *Story) Latest() *Version {
+	if len(s.Versions) == 0 {
+		return nil
+	}
+	return s.Versions[len(s.Versions)-1]
 }
 
 // Explain returns the story of each payment that a key names: a reference, the provider's
@@ -98,15 +107,19 @@ func (t *telling) ask(ctx context.Context, key string) error {
 	return err
 }
 
-func (t *telling) conclude(ctx context.Context, s *Story) (err error) {
-	if len(s.Versions) == 0 {
+// conclude adds what the evidence and the last run say about a story's payment.
+func (r *Results) conclude(ctx context.Context, s *Story) (err error) {
+	p := s.Latest()
+	if p == nil {
 		return nil
 	}
-	latest := s.Versions[len(s.Versions)-1]
-	if latest.State == ledger.Sent {
-		s.Credit = new(t.rails.Credit(&latest.Payment, t.Last.Finished))
+	if s.Booking, err = r.store.Booking(ctx, p.Provider, p.Place); err != nil {
+		return err
 	}
-	s.Booking, err = t.store.Booking(ctx, latest.Provider, latest.Place)
-	s.BooksID = cmp.Or(s.Booking.BooksID, s.BooksID)
+	s.Subject, s.BooksID = ledger.PaymentSubject(p.Provider, p.ID), cmp.Or(s.Booking.BooksID, s.BooksID)
+	if p.Type == ledger.OffRamp && (p.State == ledger.Sent || p.Undone()) {
+		s.Claims, err = r.store.Claims(ctx, s.Subject)
+		s.Payout = p.Payout(s.About, r.rails.Credit(&p.Payment, s.Claims, r.Last.Finished))
+	}
 	return err
 }

@@ -15,11 +15,12 @@ import (
 const maxRounds = 5
 
 // reconcile matches a provider's payments to its rows, reading by id whatever the matcher asks for.
-func (s *sweep) reconcile(ctx context.Context, rows ledger.Books, short bool, now ledger.Instant) (match.Result, error) {
-	in := match.Input{Register: s.saved.Register, Coverage: &s.coverage, Books: rows, BooksShort: short, Answers: s.answers, Now: now}
+func (s *sweep) reconcile(ctx context.Context, in match.Input) (match.Result, error) {
+	in.Register, in.Coverage, in.Answers = s.saved.Register, &s.coverage, s.answers
 	askedHolds := false
 	for round := 1; ; round++ {
 		s.progress(Progress{Stage: "Matching"})
+		in.Evidence = s.evidence
 		result := match.Match(in, s.rules)
 		newHolds := false
 		if !askedHolds && slices.ContainsFunc(result.Findings, func(f *ledger.Finding) bool { return f.Kind == ledger.Stuck }) {
@@ -28,7 +29,11 @@ func (s *sweep) reconcile(ctx context.Context, rows ledger.Books, short bool, no
 		if len(result.Reread) == 0 && !newHolds || round == maxRounds {
 			return result, nil
 		}
-		if err := s.reread(ctx, result.Reread); err != nil {
+		err := s.reread(ctx, result.Reread)
+		if err == nil && s.hasEntries { // a payout that was read by id may be one that evidence awaits
+			err = s.joinEvidence(ctx, nil)
+		}
+		if err != nil {
 			return result, err
 		}
 	}

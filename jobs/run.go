@@ -41,6 +41,10 @@ type job struct {
 	source   books.Source
 	accounts accounts
 	store    *store.Store
+
+	registers  []*ledger.Register
+	evidence   ledger.Evidence
+	hasEntries bool
 }
 
 func (o Options) now() ledger.Instant {
@@ -104,24 +108,30 @@ func (j *job) run(ctx context.Context, run ledger.Run) (*reports.Nightly, error)
 	// The provider first and the books second, so that the books have had every chance
 	// to hear of what the sweep saw.
 	var sweeps []*sweep
-	var registers []*ledger.Register
 	for _, a := range j.accounts {
 		s, err := j.sweep(ctx, a)
 		if err != nil {
 			return nil, err
 		}
-		sweeps, registers = append(sweeps, s), append(registers, s.saved.Register)
+		sweeps, j.registers = append(sweeps, s), append(j.registers, s.saved.Register)
+	}
+	imports, problems, err := j.readFolder(ctx)
+	if err == nil {
+		err = j.joinEvidence(ctx, imports)
+	}
+	if err != nil {
+		return nil, err
 	}
 	j.progress(Progress{Stage: "Reading the books"})
 	var indexing errgroup.Group
 	indexing.Go(func() error { return j.store.IndexVersions(ctx) })
 	now := j.now()
-	snapshot, err := books.Read(ctx, j.source, registers...)
+	snapshot, err := books.Read(ctx, j.source, j.registers...)
 	if err = errors.Join(err, indexing.Wait()); err != nil {
 		return nil, err
 	}
 
-	report := &reports.Nightly{Run: run, Zone: j.rules.Zone, Since: j.rules.Since, Books: snapshot.Name}
+	report := &reports.Nightly{Run: run, Zone: j.rules.Zone, Since: j.rules.Since, Books: snapshot.Name, Now: now, Problems: problems}
 	bookings, err := j.compare(ctx, report, sweeps, snapshot, now)
 	if err != nil {
 		return nil, err
@@ -140,7 +150,7 @@ func (j *job) compare(ctx context.Context, report *reports.Nightly, sweeps []*sw
 	run := &report.Run
 	run.BooksRows, run.StatusesOnly = len(snapshot.Rows), !snapshot.HasAmounts && len(snapshot.Rows) > 0
 	if problem := shortBooks(run.BooksRows, earlier, j.AcceptSmallerBooks); problem != "" {
-		run.BooksShort, report.Problems = true, []string{problem}
+		run.BooksShort, report.Problems = true, append(report.Problems, problem)
 	}
 
 	var shares map[ledger.Name]ledger.Books
@@ -152,7 +162,7 @@ func (j *job) compare(ctx context.Context, report *reports.Nightly, sweeps []*sw
 	bookings := map[ledger.Name][]match.Booking{}
 	unchecked := 0
 	for _, s := range sweeps {
-		result, err := s.reconcile(ctx, shares[s.name], run.BooksShort, now)
+		result, err := s.reconcile(ctx, match.Input{Books: shares[s.name], BooksShort: run.BooksShort, Now: now})
 		if err != nil {
 			return nil, err
 		}
@@ -163,6 +173,7 @@ func (j *job) compare(ctx context.Context, report *reports.Nightly, sweeps []*sw
 		report.Advice = append(report.Advice, result.Tally.Advice()...)
 		report.Timing = append(report.Timing, result.Timing...)
 		report.InTransit = append(report.InTransit, result.InTransit...)
+		report.Ended = append(report.Ended, result.Ended...)
 		run.ProviderRecords += result.Tally.Provider.Read.Records
 		run.NewVersions += s.saved.NewVersions
 		run.Requests += requests
@@ -173,6 +184,7 @@ func (j *job) compare(ctx context.Context, report *reports.Nightly, sweeps []*sw
 	}
 	slices.SortFunc(report.Timing, ledger.WorstFirst)
 	slices.SortFunc(report.InTransit, ledger.DueFirst)
+	slices.SortFunc(report.Ended, ledger.DueFirst)
 
 	standing, err := j.store.Standing(ctx)
 	if err == nil {

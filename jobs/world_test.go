@@ -61,7 +61,8 @@ func demoWorld(t *testing.T) *world {
 	w, demo := newWorld(t, 1, 0), sim.NewDemo(testNow)
 	demo.Account.Faults = sim.Faults{}
 	w.serve(demo.Account)
-	w.rows = demo.Rows
+	w.rows, w.settings = demo.Rows, "evidence: {folder: statements}"
+	w.write("statements/bank.csv", string(demo.Statement))
 	return w
 }
 

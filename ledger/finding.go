@@ -24,6 +24,7 @@ const (
 	OutcomeUnknown      Kind = "outcome_unknown"
 	RefundDue           Kind = "refund_due"
 	Stuck               Kind = "stuck"
+	NotCredited         Kind = "not_credited"
 	ReceiptInconsistent Kind = "receipt_inconsistent"
 	UpdateMissed        Kind = "update_missed"
 	Unreadable          Kind = "unreadable"
@@ -33,7 +34,7 @@ const (
 var Severities = map[Kind]Severity{
 	PaidTwice: Critical, MissingAtProvider: Critical, OutcomeUnknown: Critical,
 	MissingInBooks: High, StatusDiffers: High, AmountDiffers: High, BookedTwice: High,
-	LinkConflict: High, CustomerDiffers: High, RefundDue: High, Unreadable: High,
+	LinkConflict: High, CustomerDiffers: High, RefundDue: High, NotCredited: High, Unreadable: High,
 	FeeDiffers: Medium, Stuck: Medium, ReceiptInconsistent: Medium,
 	UpdateMissed: Low,
 }

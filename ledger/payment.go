@@ -11,6 +11,7 @@ import (
 type Payment struct {
 	ID        string
 	Reference string
+	EndToEnd  string // the id that a payout carries between banks, where it is known
 
 	Source      money.Amount // paid in
 	Target      money.Amount // arrived, after fees
@@ -73,6 +74,19 @@ func (p *Payment) MovesMoney() bool {
 	}
 }
 
+// Undone reports whether the payment took money and did not deliver it, so that a refund is owed.
+func (p *Payment) Undone() bool { return (p.State == Returned || p.State.Void()) && p.MovesMoney() }
+
+// Payout returns a sent or returned off-ramp as a payout.
+func (p *Payment) Payout(about About, credit Credit) *Payout {
+	return &Payout{About: about, Amount: p.Target, Rail: p.Rail, Sent: cmp.Or(p.PaidAt, p.Created), Credit: credit}
+}
+
+// About says which payment it is.
+func (p *Payment) About(provider Name) About {
+	return About{Subject: PaymentSubject(provider, p.ID), Provider: provider.String(), Reference: p.Reference, ProviderID: p.ID, Customer: p.Customer.String()}
+}
+
 // Fees returns the provider's and the partner's fees. They are one amount unless they
 // were charged in two currencies, and then other is the partner's.
 func (p *Payment) Fees() (fees, other money.Amount) {
@@ -92,6 +106,7 @@ func (p *Payment) Fees() (fees, other money.Amount) {
 // inherit fills in what an earlier version knew and this one does not say.
 func (p *Payment) inherit(earlier *Payment) {
 	p.Customer = cmp.Or(p.Customer, earlier.Customer)
+	p.EndToEnd = cmp.Or(p.EndToEnd, earlier.EndToEnd)
 	p.Rail = cmp.Or(p.Rail, earlier.Rail)
 	p.Trace = cmp.Or(p.Trace, earlier.Trace)
 	p.PaidAt = cmp.Or(earlier.PaidAt, p.PaidAt)

@@ -1,6 +1,8 @@
 package reports
 
 import (
+	"github.com/quagmt/udecimal"
+
 	"tieout/ledger"
 	"tieout/ledger/money"
 	"tieout/reports/sheet"
@@ -25,10 +27,7 @@ func postings(corrections []*ledger.Correction) []posting {
 
 func correctionColumns() []sheet.Column[posting] {
 	side := func(value money.Decimal) sheet.Cell {
-		if !value.IsPos() {
-			return sheet.Cell{}
-		}
-		return sheet.Number(value)
+		return unlessZero(udecimal.Max(value, udecimal.Zero), sheet.Plain)
 	}
 	return append([]sheet.Column[posting]{
 		{Heading: "Correction", Cell: func(p posting) sheet.Cell {

@@ -15,7 +15,8 @@ import (
 // only counts what agrees.
 type Nightly struct {
 	Run       ledger.Run
-	Previous  ledger.Run // the last one that had a result; its Number is 0 if there was none
+	Previous  ledger.Run     // the last one that had a result; its Number is 0 if there was none
+	Now       ledger.Instant // as of which it judged
 	Zone      *time.Location
 	Since     ledger.Instant
 	Books     string // where they were read from
@@ -26,6 +27,7 @@ type Nightly struct {
 	Changes   match.Changes
 	Timing    []*ledger.Finding
 	InTransit []*ledger.Payout
+	Ended     []*ledger.Payout // lately credited or returned, or credited short
 }
 
 // Provider is one provider's part in a run.
@@ -42,6 +44,8 @@ const (
 	findingsSheet     = "Findings"
 	transitSheet      = "In transit"
 	correctionsSheet  = "Corrections"
+	payoutsSheet      = "Payouts"
+	creditsSheet      = "Credits"
 	timingSheet       = "Timing"
 	completenessSheet = "Completeness"
 	customersSheet    = "Customers read"
@@ -57,6 +61,8 @@ func (n *Nightly) Save(path string) error {
 	if len(n.Timing) > 0 {
 		sheet.Table(book, timingSheet, n.timingColumns(), n.Timing)
 	}
+	book.Page(n.payoutsPage())
+	sheet.Table(book, creditsSheet, n.creditColumns(), n.Ended)
 	book.Page(n.completeness())
 	sheet.Table(book, customersSheet, listColumns(), n.lists())
 	if err := book.Save(path); err != nil {

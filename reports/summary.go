@@ -60,7 +60,7 @@ func (n *Nightly) figures(p *sheet.Page) {
 	}
 	figure("Open findings", findingsSheet, run.OpenFindings, fmt.Sprintf("%s new, %s cleared", Grouped(run.NewFindings), Grouped(run.ClearedFindings)))
 	figure("Corrections not yet posted", correctionsSheet, run.Corrections, Grouped(run.NewCorrections)+" new")
-	figure("Payouts in transit", transitSheet, run.InTransit, "sent, and not yet known to have arrived")
+	figure("Payouts in transit", transitSheet, run.InTransit, Grouped(n.Overdue())+" overdue; by rail and age on the Payouts sheet")
 	if run.Timing > 0 {
 		figure("Timing differences", timingSheet, run.Timing, "too recent to judge; the next run will")
 	}

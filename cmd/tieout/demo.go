@@ -19,7 +19,7 @@ loopback, and runs the real job. The folder that it leaves is a workspace: every
 command works there. Running the demo again starts that folder afresh.`,
 		Args: cobra.NoArgs,
 		RunE: a.do(func(ctx context.Context, _ []string) error {
-			demo, err := jobs.WriteDemo(dir, time.Now())
+			demo, err := jobs.WriteDemo(ctx, dir, time.Now())
 			if err != nil {
 				return err
 			}
@@ -32,6 +32,7 @@ command works there. Running the demo again starts that folder afresh.`,
 			next.add("tieout explain "+demo.Explain, "one payment's whole story")
 			next.add("tieout corrections", "the entries that mend the books")
 			next.add("tieout transit", "payouts sent and not yet credited")
+			next.add("tieout transit --all", "every payout, and how well it is known to have arrived")
 			next.add("tieout run", "after mending a row in books.csv, to see its finding clear")
 			a.printColumns(next)
 			return nil

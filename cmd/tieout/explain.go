@@ -27,7 +27,7 @@ id, the books' id, or the id of a finding or a correction.`,
 		RunE: a.show(func(ctx context.Context, v view) error {
 			stories, err := v.Explain(ctx, v.args[0])
 			if err != nil || a.json {
-				return cmp.Or(err, printJSON(a, stories, storyObject))
+				return cmp.Or(err, printJSON(a, stories, v.storyObject))
 			}
 			for i, story := range stories {
 				if i > 0 {
@@ -52,20 +52,20 @@ func (v view) tell(s *jobs.Story, raw bool) {
 	}
 	fact("Provider id", s.ProviderID)
 	fact("Customer", s.Customer)
-	if len(s.Versions) > 0 {
-		p := s.Versions[len(s.Versions)-1]
+	if p := s.Latest(); p != nil {
 		fact("Type", strings.TrimSpace(fmt.Sprint(p.Type, " ", p.Rail)))
 		fact("Source", p.Source.String())
 		fact("Target", p.Target.String())
 		fees, other := p.Fees()
 		fact("Fees", strings.TrimSuffix(fmt.Sprint(fees, " and ", other), " and "))
+		fact("End-to-end id", p.EndToEnd)
 		fact("Hash", p.Hash)
 		fact("Books", describeBooking(s))
 	} else {
 		fact("Books", "row "+s.BooksID+", which has no payment")
 	}
-	if s.Credit != nil {
-		fact("Credit", v.describeCredit(s.Credit))
+	if s.Payout != nil {
+		fact("Payout", v.describeCredit(s.Payout))
 	}
 	v.printColumns(facts)
 
@@ -100,13 +100,6 @@ func describeBooking(s *jobs.Story) string {
 	}
 }
 
-func (v view) describeCredit(c *ledger.Credit) string {
-	if c.Grade == ledger.NoGrade {
-		return "none yet; in transit, due " + c.Due.Clock(v.zone)
-	}
-	return fmt.Sprintf("%s, %s", c.Grade, c.At.Clock(v.zone))
-}
-
 func (v view) timeline(s *jobs.Story) *columns {
 	type event struct {
 		at   ledger.Instant
@@ -120,8 +113,11 @@ func (v view) timeline(s *jobs.Story) *columns {
 		text := strings.TrimSuffix(fmt.Sprintf("%s says %s: %s", s.Provider, version.Side().Status(), version.Note), ": ")
 		events = append(events, event{cmp.Or(version.Updated, version.Seen), text + "; read " + version.Seen.Clock(v.zone)})
 	}
-	if s.Credit != nil && s.Credit.Grade == ledger.Presumed {
-		events = append(events, event{s.Credit.At, "The rail's window passed with no return"})
+	if p := s.Payout; p != nil && p.Credit.Due != 0 {
+		events = append(events, event{p.Credit.Due, "The rail's window ends"})
+	}
+	for _, c := range s.Claims {
+		events = append(events, event{max(c.Day.Start(v.zone), s.Payout.Sent), v.describeClaim(c)})
 	}
 	for _, f := range s.Findings {
 		events = append(events, event{f.FirstSeen, fmt.Sprintf("%s opened: %s", f.ID, f.Kind)})
@@ -135,6 +131,20 @@ func (v view) timeline(s *jobs.Story) *columns {
 		table.add(e.at.Clock(v.zone), e.text)
 	}
 	return table
+}
+
+func (v view) describeClaim(c ledger.Claim) string {
+	text := strings.TrimSpace(fmt.Sprintf("%s says %s %s", cmp.Or(c.By, c.File), c.Fate, c.Amount)) + " on " + c.Day.String()
+	if c.Reason != "" {
+		text += ": " + c.Reason
+	}
+	if c.Shared {
+		text += "; it fits another payout too, so it proves nothing"
+	}
+	if c.By != "" {
+		text += "; recorded " + c.Recorded.Clock(v.zone)
+	}
+	return text
 }
 
 func (v view) printSides(f *ledger.Finding) {
@@ -153,16 +163,16 @@ type storyJSON struct {
 	ledger.About
 	BooksStatus string           `json:"books_status"`
 	Outcome     string           `json:"outcome"`
-	Credit      *creditJSON      `json:"credit,omitempty"`
+	Payout      *payoutJSON      `json:"payout,omitempty"`
+	Evidence    []claimJSON      `json:"evidence"`
 	Versions    []versionJSON    `json:"versions"`
 	Findings    []findingJSON    `json:"findings"`
 	Corrections []correctionJSON `json:"corrections"`
 }
 
-type creditJSON struct {
-	Grade ledger.Grade   `json:"grade"`
-	At    ledger.Instant `json:"credited_at,omitempty"`
-	Due   ledger.Instant `json:"due_at"`
+type claimJSON struct {
+	ledger.Claim
+	Amount *amountJSON `json:"amount,omitempty"`
 }
 
 type versionJSON struct {
@@ -171,14 +181,15 @@ type versionJSON struct {
 	JSON json.RawMessage `json:"json"`
 }
 
-func storyObject(s *jobs.Story) storyJSON {
+func (v view) storyObject(s *jobs.Story) storyJSON {
 	object := storyJSON{About: s.About, BooksStatus: s.Booking.Status, Outcome: s.Booking.Outcome,
 		Versions:    each(s.Versions, func(v *jobs.Version) versionJSON { return versionJSON{sideObject(v.Side()), v.Seen, v.JSON} }),
+		Evidence:    each(s.Claims, func(c ledger.Claim) claimJSON { return claimJSON{c, amountOf(c.Amount)} }),
 		Findings:    each(s.Findings, findingObject),
 		Corrections: each(s.Corrections, correctionObject),
 	}
-	if c := s.Credit; c != nil {
-		object.Credit = &creditJSON{c.Grade, c.At, c.Due}
+	if s.Payout != nil {
+		object.Payout = new(v.payoutObject(s.Payout))
 	}
 	return object
 }

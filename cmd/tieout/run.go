@@ -84,7 +84,7 @@ func (a *app) reconcile(ctx context.Context, c *config.Config, options jobs.Opti
 		table.add("Cleared", reports.Plural(run.ClearedFindings, "finding", "findings"))
 	}
 	table.add("Corrections", fmt.Sprintf("%s not yet posted, %s new", reports.Grouped(run.Corrections), reports.Grouped(run.NewCorrections)))
-	table.add("In transit", reports.Plural(run.InTransit, "payout", "payouts"))
+	table.add("In transit", fmt.Sprintf("%s, %s overdue", reports.Plural(run.InTransit, "payout", "payouts"), reports.Grouped(report.Overdue())))
 	if run.Timing > 0 {
 		table.add("Timing", reports.Plural(run.Timing, "difference", "differences")+" too recent to judge")
 	}

@@ -8,11 +8,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"tieout/internal/decode"
 )
 
 // openText opens a CSV file. Its separator is the one under which it has the header.
@@ -47,7 +44,7 @@ type text struct {
 }
 
 func newText(file io.Reader, name string, separator rune) *text {
-	t := &text{name: name, source: bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))}
+	t := &text{name: name, source: bufio.NewReader(decode.Reader(file))}
 	t.csv = csv.NewReader(t)
 	t.csv.Comma, t.csv.TrimLeadingSpace = separator, separator != '\t'
 	t.csv.FieldsPerRecord, t.csv.LazyQuotes, t.csv.ReuseRecord = -1, true, true
@@ -87,9 +84,7 @@ func (t *text) next() ([]string, int, error) {
 	t.line, _ = t.csv.FieldPos(0)
 	t.unread = 0
 	for i, cell := range cells {
-		if !utf8.ValidString(cell) { // Excel's plain "CSV" is Windows-1252
-			cells[i], _ = charmap.Windows1252.NewDecoder().String(cell)
-		}
+		cells[i] = decode.String(cell)
 		if t.width > 1 && strings.Contains(cell, "\n") && strings.Count(cell, string(t.csv.Comma)) >= t.width-1 {
 			return nil, 0, fmt.Errorf("%s line %d: the quote before %.30q is not closed, and takes in the rows below. Close it, or remove it", t.name, t.line, cell)
 		}

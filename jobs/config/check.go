@@ -8,14 +8,12 @@ import (
 	"time"
 
 	"tieout/internal/postgres"
-	"tieout/internal/table"
 	"tieout/internal/word"
 	"tieout/ledger"
 	"tieout/ledger/books"
 	"tieout/ledger/journal"
 	"tieout/ledger/match"
 	"tieout/ledger/money"
-	"tieout/ledger/transit"
 	"tieout/provider/lumx"
 )
 
@@ -45,7 +43,7 @@ func (c *Config) check() error {
 	if ledger.Day(c.Since) > ledger.DayOf(time.Now().In(c.Timezone.Location)) {
 		return faultf("since", "%s is in the future, so nothing would be compared", ledger.Day(c.Since))
 	}
-	return cmp.Or(c.checkStore(), c.checkBooks())
+	return cmp.Or(c.checkStore(), c.checkBooks(), c.checkRails(), c.checkEvidence())
 }
 
 func (c *Config) checkStore() error {
@@ -74,9 +72,7 @@ func (c *Config) checkBooks() (err error) {
 			return err
 		}
 	}
-	b.source = books.Source{File: c.Path(b.File), Query: b.Query, ProviderWords: lumx.Statuses, Format: table.Format{
-		Decimal: b.Decimal.Value, DateOrder: b.DateOrder.Value, Zone: cmp.Or(b.Timezone.Location, c.Timezone.Location), Sheet: b.Sheet, Settings: "books",
-	}}
+	b.source = books.Source{File: c.Path(b.File), Query: b.Query, ProviderWords: lumx.Statuses, Format: c.format(b.Writing, "books")}
 	if b.source.Columns, err = keyed[books.Column]("books.columns", b.Columns, func(t Text) string { return string(t) }); err != nil {
 		return err
 	}
@@ -120,17 +116,10 @@ func (c *Config) Rules() *match.Rules {
 		Zone: zone, ClosedThrough: ledger.Day(c.ClosedThrough), Timing: time.Duration(c.Matching.Timing),
 		StuckAfter: time.Duration(c.Matching.StuckAfter), SwiftStuckAfter: time.Duration(c.Matching.SwiftStuckAfter),
 		SharedReferences: c.Matching.SharedReferences, PayoutsBooked: c.Books.PayoutsBooked, Terms: c.Books.terms,
-		Rails: transit.DefaultRails(zone), Chart: journal.Chart{},
+		Rails: c.rails, Chart: journal.Chart{},
 	}
 	if c.Since != 0 {
 		rules.Since = ledger.Day(c.Since).Start(zone)
-	}
-	for name, rail := range c.Rails {
-		window := rules.Rails.Of(ledger.RailOf(name))
-		if rail.Days != nil {
-			window.Days = int(*rail.Days)
-		}
-		rules.Rails[ledger.RailOf(name)] = window
 	}
 	for role, codes := range c.Accounts {
 		rules.Chart[role] = map[money.Currency]string{}

@@ -16,6 +16,7 @@ import (
 	"tieout/ledger"
 	"tieout/ledger/books"
 	"tieout/ledger/match"
+	"tieout/ledger/transit"
 )
 
 // Config is the whole file; config.example.yaml explains each key.
@@ -30,26 +31,26 @@ type Config struct {
 	Providers     []Provider                       `yaml:"providers"`
 	Books         Books                            `yaml:"books"`
 	Matching      Matching                         `yaml:"matching"`
+	Evidence      Evidence                         `yaml:"evidence"`
+	Holidays      map[string][]Day                 `yaml:"holidays"`
 	Rails         map[string]Rail                  `yaml:"rails"`
 	Accounts      map[ledger.Role]ByCurrency[Text] `yaml:"accounts"`
 
-	path string
+	path  string
+	rails *transit.Rails
 }
 
 // Books says where the company's records are and how they are written.
 type Books struct {
 	File    string `yaml:"file"`
-	Sheet   string `yaml:"sheet"`
 	DSNEnv  string `yaml:"dsn_env"`
 	DSNFile string `yaml:"dsn_file"`
 	Query   string `yaml:"query"`
 
-	Columns   map[string]Text                               `yaml:"columns"`
-	Statuses  map[string]Words                              `yaml:"statuses"`
-	Types     map[string]Words                              `yaml:"types"`
-	Decimal   Parsed[table.DecimalMark, *table.DecimalMark] `yaml:"decimal"`
-	DateOrder Parsed[table.DateOrder, *table.DateOrder]     `yaml:"date_order"`
-	Timezone  Zone                                          `yaml:"timezone"`
+	Columns  map[string]Text  `yaml:"columns"`
+	Statuses map[string]Words `yaml:"statuses"`
+	Types    map[string]Words `yaml:"types"`
+	Writing  `yaml:",inline"`
 
 	Decimals      ByCurrency[uint8]   `yaml:"decimals"`
 	Currencies    map[string]Currency `yaml:"currencies"`
@@ -65,11 +66,6 @@ type Matching struct {
 	StuckAfter       Duration `yaml:"stuck_after"`
 	SwiftStuckAfter  Duration `yaml:"swift_stuck_after"`
 	SharedReferences bool     `yaml:"shared_references"`
-}
-
-// Rail overrides what tieout assumes about a payment network.
-type Rail struct {
-	Days *uint8 `yaml:"days"`
 }
 
 // Error is a fault in the configuration, which only a person can mend.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -8,16 +9,16 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"tieout/internal/decode"
 )
 
-func parse(text []byte) (ast.Node, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+func parse(content []byte) (ast.Node, error) {
+	text, err := decode.All(bytes.NewReader(content))
 	if err != nil {
 		return nil, err
 	}
-	file, err := parser.ParseBytes([]byte(strings.ReplaceAll(string(text), "\r\n", "\n")), 0)
+	file, err := parser.ParseBytes([]byte(strings.ReplaceAll(text, "\r\n", "\n")), 0)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // so that zones work on a machine that has none
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -163,7 +162,7 @@ func keyed[K comparable, P textual[K], V, W any](path string, in map[string]V, c
 	for name, value := range in {
 		var key K
 		if err := P(&key).UnmarshalText([]byte(name)); err != nil {
-			return nil, faultf(path+"."+name, "%v. Put tieout's name on the left, and yours on the right", err)
+			return nil, faultf(path+"."+name, "%v. tieout's name goes on the left", err)
 		}
 		out[key] = convert(value)
 	}

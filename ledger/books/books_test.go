@@ -46,7 +46,7 @@ func TestFile(t *testing.T) {
 		"a total and a repeated header": {content: header + "1,r,settled,5,BRL\n" + header + "Total,,,5,", want: "1 r settled BRL 5.00"},
 		"an empty file":                 {content: "", want: ""},
 		"a bad amount":                  {content: header + "1,r,settled,five,BRL", want: `1 r settled BRL books.csv line 2, column "source_amount": "five" is not a number`},
-		"another currency in the cell":  {content: header + "1,r,settled,5 MXN,BRL", want: `1 r settled MXN 5.00 books.csv line 2, column "source_amount": "5 MXN" is not a number of BRL`},
+		"another currency in the cell":  {content: header + "1,r,settled,5 MXN,BRL", want: `1 r settled books.csv line 2, column "source_amount": "5 MXN" is not a number of BRL`},
 		"a rounded reference":           {content: header + "1,1.23457E+17,settled,,", want: `1 settled books.csv line 2, column "reference": "1.23457E+17" is a long number that a spreadsheet has rounded; export the column as text`},
 		"no id":                         {content: header + ",r,settled,,", want: `(no id: r) r settled books.csv line 2, column "id": "" is empty; every row needs an id`},
 		"no status column":              {content: "id,reference,state\n1,r,x", want: "reading the books: books.csv has no column \"status\"; its columns are [\"id\" \"reference\" \"state\"].\nSet books.columns.status to the right one"},

@@ -3,16 +3,14 @@ package books
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/text/unicode/norm"
-
 	"tieout/internal/table"
 	"tieout/internal/word"
 	"tieout/ledger"
+	"tieout/ledger/cells"
 	"tieout/ledger/money"
 )
 
@@ -25,7 +23,7 @@ type reader struct {
 	states vocabulary[ledger.State]
 	types  vocabulary[ledger.Type]
 
-	cells   *table.Row
+	line    *table.Row
 	problem error // the first on this row
 }
 
@@ -85,13 +83,13 @@ func newReader(t *table.Table, s Source) (*reader, error) {
 	return r, nil
 }
 
-func (r *reader) read(cells *table.Row) {
-	r.cells, r.problem = cells, cells.Overflow()
+func (r *reader) read(line *table.Row) {
+	r.line, r.problem = line, line.Overflow()
 	row := &ledger.Row{
-		Line: int32(cells.Line), ID: r.key(ID), Reference: r.key(Reference), ProviderID: r.key(ProviderID),
+		Line: int32(line.Line), ID: r.key(ID), Reference: r.key(Reference), ProviderID: r.key(ProviderID),
 		Customer: ledger.NameOf(ledger.Key(r.text(CustomerID))), Provider: ledger.NameOf(strings.ToLower(r.text(Provider))),
 	}
-	if status := r.text(Status); status == "" && cells.IsTotal() || status == r.header[r.at[Status]] && row.ID == r.header[r.at[ID]] {
+	if status := r.text(Status); status == "" && line.IsTotal() || status == r.header[r.at[Status]] && row.ID == r.header[r.at[ID]] {
 		return // a sum under the table, or the header again at the top of a page
 	}
 	r.classify(row)
@@ -104,7 +102,7 @@ func (r *reader) read(cells *table.Row) {
 	row.Created, _ = r.time(CreatedAt)
 	var precision time.Duration
 	row.Updated, precision = r.time(ProviderUpdatedAt)
-	if cells.Undecided() {
+	if line.Undecided() {
 		return
 	}
 
@@ -116,10 +114,10 @@ func (r *reader) read(cells *table.Row) {
 	}
 	if row.ID == "" {
 		row.ID = "(no id: " + cmp.Or(row.ProviderID, row.Reference, fmt.Sprint("line ", row.Line)) + ")"
-		r.fail(cells.Errorf(r.at[ID], "is empty; every row needs an id"))
+		r.fail(line.Errorf(r.at[ID], "is empty; every row needs an id"))
 	}
 	if row.Reference == "" && row.ProviderID == "" && !row.State.Void() {
-		r.fail(fmt.Errorf("%s has neither a reference nor a provider_id; it needs one to be joined by", cells.Place()))
+		r.fail(fmt.Errorf("%s has neither a reference nor a provider_id; it needs one to be joined by", line.Place()))
 	}
 	if r.problem != nil {
 		row.Problem = ledger.NameOf(r.problem.Error())
@@ -148,22 +146,11 @@ func (r *reader) keep(row *ledger.Row) {
 
 func (r *reader) fail(err error) { r.problem = cmp.Or(r.problem, err) }
 
-func (r *reader) text(c Column) string { return r.cells.Text(r.at[c]) }
-
-var roundedByASheet = regexp.MustCompile(`^[0-9](?:[.,][0-9]+)?E\+[0-9]+$`)
+func (r *reader) text(c Column) string { return r.line.Text(r.at[c]) }
 
 func (r *reader) key(c Column) string {
-	key := ledger.Key(r.text(c))
-	switch {
-	case key == "-" && c != ID:
-		return ""
-	case len(key) > ledger.MaxKeyLength:
-		r.fail(r.cells.Errorf(r.at[c], "is longer than the limit of %d bytes", ledger.MaxKeyLength))
-		return ""
-	case strings.Contains(key, "E+") && roundedByASheet.MatchString(key):
-		r.fail(r.cells.Errorf(r.at[c], "is a long number that a spreadsheet has rounded; export the column as text"))
-		return ""
-	}
+	key, err := cells.Key(r.line, r.at[c])
+	r.fail(err)
 	return key
 }
 
@@ -171,41 +158,23 @@ func (r *reader) classify(row *ledger.Row) {
 	status := r.text(Status)
 	row.Step = ledger.NameOf(ledger.Storable(status))
 	if row.State = r.states.meaning(status); row.State == 0 {
-		r.fail(r.cells.Errorf(r.at[Status], "is not a status that tieout knows; map it under books.statuses"))
+		r.fail(r.line.Errorf(r.at[Status], "is not a status that tieout knows; map it under books.statuses"))
 	}
 	if kind := r.text(Type); kind != "" {
 		if row.Type = r.types.meaning(kind); row.Type == 0 {
-			r.fail(r.cells.Errorf(r.at[Type], "is not on_ramp, off_ramp or transfer; map it under books.types"))
+			r.fail(r.line.Errorf(r.at[Type], "is not on_ramp, off_ramp or transfer; map it under books.types"))
 		}
 	}
 }
 
 func (r *reader) amount(value, code Column) money.Amount {
-	currency, err := money.ParseCurrency(strings.TrimSuffix(norm.NFKC.String(r.text(code)), "."))
-	if err != nil && r.text(code) != "-" {
-		r.fail(r.cells.Errorf(r.at[code], "%w", err))
-	}
-	number, beside, err := r.cells.Number(r.at[value])
-	if err != nil {
-		r.fail(err)
-	}
-	if beside != "" {
-		if currency != 0 && !strings.EqualFold(beside, currency.String()) {
-			r.fail(r.cells.Errorf(r.at[value], "is not a number of %s", currency))
-		}
-		currency, _ = money.ParseCurrency(beside) // the pattern admits only letters
-	}
-	amount, err := money.Parse(number, currency)
-	if err != nil {
-		r.fail(r.cells.Errorf(r.at[value], "%w", err))
-	}
+	amount, err := cells.Amount(r.line, r.at[value], r.at[code])
+	r.fail(err)
 	return amount
 }
 
 func (r *reader) time(c Column) (ledger.Instant, time.Duration) {
-	t, precision, err := r.cells.Time(r.at[c])
-	if err != nil {
-		r.fail(err)
-	}
+	t, precision, err := r.line.Time(r.at[c])
+	r.fail(err)
 	return ledger.At(t), precision
 }

@@ -17,7 +17,7 @@ func (m *matcher) compare(c pair) []*ledger.Finding {
 	p, row := c.p, c.row
 	var findings []*ledger.Finding
 	if !statesAgree(p, row) {
-		findings = append(findings, m.statusDiffers(p, row))
+		findings = append(findings, m.statusDiffers(c))
 	} else if f := m.compareMoney(p, row); f != nil {
 		findings = append(findings, f)
 	}
@@ -31,7 +31,7 @@ func (m *matcher) compare(c pair) []*ledger.Finding {
 	}
 	switch {
 	case !agreed:
-	case p.MovesMoney() && (p.State == ledger.Returned || p.State.Void()) && !p.Returned.Or(row.Returned).Stated():
+	case p.Undone() && !p.Returned.Or(row.Returned).Stated():
 		findings = append(findings, m.refundDue(p, row))
 	case p.State == ledger.Pending && m.isStuck(p):
 		findings = append(findings, m.stuck(p, row))

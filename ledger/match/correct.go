@@ -21,9 +21,11 @@ func (m *matcher) correct(f *ledger.Finding, c pair) {
 	advise(f, m.draft(f.About, f, difference, dates(c)), err)
 }
 
-// routine drafts the entry for a payout that the books have as sent and that has now arrived.
+// routine drafts the entry for what has become known about a payout whose row is right as
+// far as it goes: that it arrived, or what came back.
 func (m *matcher) routine(c pair) {
-	if c.row.State != ledger.Sent || c.credit.Grade == ledger.NoGrade {
+	arrived := c.row.State == ledger.Sent && c.arrived()
+	if refunded := c.p.Undone() && c.p.Returned.Stated() && !c.row.Returned.Stated(); !arrived && !refunded {
 		return
 	}
 	if difference, err := m.subtract(c); err == nil {
@@ -104,7 +106,7 @@ func (m *matcher) providerFacts(c pair) journal.Facts {
 		facts.Returned = p.Returned.Or(m.rules.Terms.restate(c.row.Returned))
 	}
 	switch {
-	case p.State == ledger.Sent && c.credit.Grade != ledger.NoGrade:
+	case c.arrived():
 		facts.State = ledger.Settled
 	case p.State == ledger.Returned && p.Type == ledger.OffRamp && !p.Target.Stated():
 		facts.State, facts.Debited = ledger.Failed, true // refunded before it was converted
@@ -144,7 +146,8 @@ func dates(c pair) [ledger.Movements]ledger.Instant {
 	if p.State.Paid() || p.State == ledger.Returned && p.Type == ledger.OffRamp {
 		paid = cmp.Or(p.PaidAt, p.Created)
 	}
-	return [...]ledger.Instant{paid, cmp.Or(c.credit.At, p.Updated), p.Updated}
+	ended := cmp.Or(c.credit.At, p.Updated)
+	return [...]ledger.Instant{paid, ended, ended}
 }
 
 // draft adds a correction for each movement that differs, and returns how many.
@@ -154,7 +157,7 @@ func (m *matcher) draft(about ledger.About, f *ledger.Finding, difference journa
 			continue
 		}
 		c := &ledger.Correction{Status: ledger.Proposed, About: about, Movement: ledger.Movement(movement), Lines: lines}
-		c.Memo = fmt.Sprintf("%s: payout credited", about.Label())
+		c.Memo = fmt.Sprintf("%s: payout %s", about.Label(), c.Movement)
 		if f != nil {
 			c.Finding, c.Memo = f.ID, fmt.Sprintf("%s: %s (%s)", about.Label(), f.Kind, c.Movement)
 		}

@@ -29,10 +29,10 @@ type joins struct {
 
 // join joins by id, and then what is left by reference and type. Amounts never join:
 // two equal payouts to one person on one day are normal.
-func join(register *ledger.Register, rows []*ledger.Row, rules *Rules) *joins {
-	n := len(register.Payments)
+func join(register *ledger.Register, payments []*ledger.Payment, rows []*ledger.Row, rules *Rules) *joins {
+	n := len(payments)
 	j := &joins{
-		payments: register.Payments, terms: rules.Terms, rows: make([]*ledger.Row, n), extras: map[int][]*ledger.Row{},
+		payments: payments, terms: rules.Terms, rows: make([]*ledger.Row, n), extras: map[int][]*ledger.Row{},
 		rivals: map[*ledger.Row]int{}, disputed: map[int]bool{}, contested: map[int]bool{}, paidTwice: map[int]int{},
 		first: make(map[string]int32, n), next: make([]int32, n),
 	}

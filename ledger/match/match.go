@@ -23,7 +23,7 @@ type Rules struct {
 	SharedReferences bool // several payments may be paid under one reference
 	PayoutsBooked    PayoutsBooked
 	Terms            Terms
-	Rails            transit.Rails
+	Rails            *transit.Rails
 	Chart            journal.Chart
 }
 
@@ -40,6 +40,7 @@ const (
 type Input struct {
 	Register *ledger.Register
 	Coverage *ledger.Coverage
+	Evidence ledger.Evidence
 	Books    ledger.Books // the rows that belong to this provider
 	// BooksShort says that rows may be missing from Books, so a payment without one proves nothing.
 	BooksShort bool
@@ -63,7 +64,8 @@ type Result struct {
 	Timing      []*ledger.Finding    // differences too fresh to be findings
 	Corrections []*ledger.Correction // drafts: Follow dates and seals them
 	InTransit   []*ledger.Payout
-	Reread      []string // ids to read before matching again
+	Ended       []*ledger.Payout // lately credited or returned, or credited short
+	Reread      []string         // ids to read before matching again
 	// Undecided are the subjects on which this run has no opinion.
 	Undecided map[ledger.Subject]bool
 	Bookings  []Booking // for each payment, at its place in the register
@@ -81,6 +83,9 @@ type matcher struct {
 	Result
 	rules *Rules
 	joins *joins
+
+	payments []*ledger.Payment     // at their places, with what the evidence adds
+	credits  map[int]ledger.Credit // of the payouts that have evidence
 
 	unread     map[ledger.Name]bool // for each listed customer, whether its list is unfinished
 	complete   bool
@@ -105,9 +110,11 @@ func Match(in Input, rules *Rules) Result {
 	for _, row := range repeats {
 		m.Tally.Books.add(Repeated, row.Source)
 	}
-	m.joins = join(in.Register, rows, rules)
+	m.credits = map[int]ledger.Credit{}
+	m.payments = m.withEvidence()
+	m.joins = join(in.Register, m.payments, rows, rules)
 	m.survey()
-	for place, p := range in.Register.Payments {
+	for place, p := range m.payments {
 		m.payment(place, p)
 	}
 	for _, row := range m.joins.orphans {
@@ -121,7 +128,7 @@ func Match(in Input, rules *Rules) Result {
 // survey learns what the verdict on one record needs to know about all the others.
 func (m *matcher) survey() {
 	var early []string
-	for place, p := range m.Register.Payments {
+	for place, p := range m.payments {
 		if !p.Present() {
 			continue
 		}
@@ -134,7 +141,7 @@ func (m *matcher) survey() {
 		if !m.needsMetadata(place, p) {
 			continue
 		}
-		if m.inScope(p, m.joins.rows[place]) {
+		if m.inScope(pair{p: p, row: m.joins.rows[place]}) {
 			m.blindSpot.inScope = true
 			m.reread(p.ID)
 		} else {
@@ -170,8 +177,11 @@ func (m *matcher) reread(id string) {
 	}
 }
 
-func (m *matcher) inScope(p *ledger.Payment, row *ledger.Row) bool {
-	return p.Updated == 0 || p.Updated >= m.rules.Since || row != nil && row.Changed() >= m.rules.Since
+// inScope reports whether anything has happened to a payment since the scope began, on
+// either side or at the bank.
+func (m *matcher) inScope(c pair) bool {
+	since := m.rules.Since
+	return c.p.Updated == 0 || c.p.Updated >= since || c.row != nil && c.row.Changed() >= since || c.credit.Returned && c.credit.At >= since
 }
 
 func (m *matcher) rowInScope(row *ledger.Row) bool {

@@ -14,18 +14,18 @@ type pair struct {
 	credit ledger.Credit
 }
 
+// arrived reports whether a payout is known to have been credited in full.
+func (c pair) arrived() bool {
+	return c.credit.Grade != ledger.NoGrade && !c.credit.Short.Stated() && !c.credit.Disputed
+}
+
 // payment judges one payment with all its rows, and accounts for them.
 func (m *matcher) payment(place int, p *ledger.Payment) {
 	if p.Presence == ledger.Gone {
 		return
 	}
 	c := pair{place: place, p: p, row: m.joins.rows[place]}
-	if p.State == ledger.Sent && m.inScope(p, c.row) {
-		if c.credit = m.rules.Rails.Credit(p, m.Now); c.credit.Grade == ledger.NoGrade {
-			m.InTransit = append(m.InTransit, &ledger.Payout{About: m.about(p, c.row), Amount: p.Target, Rail: p.Rail, Sent: p.PaidAt, Credit: c.credit})
-		}
-	}
-
+	m.track(&c)
 	outcome := m.judge(c)
 	m.Bookings[place] = Booking{c.row, outcome}
 	if outcome == Unchecked || outcome == InTiming {
@@ -48,7 +48,7 @@ func (m *matcher) payment(place int, p *ledger.Payment) {
 func (m *matcher) judge(c pair) Outcome {
 	p, row := c.p, c.row
 	switch {
-	case !m.inScope(p, row):
+	case !m.inScope(c):
 		return OutOfScope
 	case p.Presence == ledger.Remembered:
 		// Rows shift between pages, so a payment that no list showed may still exist.
@@ -89,6 +89,9 @@ func (m *matcher) own(c pair) []*ledger.Finding {
 	var findings []*ledger.Finding
 	if first, extra := m.joins.paidTwice[c.place]; extra {
 		findings = append(findings, m.paidTwice(c.p, c.row, m.Register.Payments[first]))
+	}
+	if c.p.State == ledger.Sent && (c.credit.Overdue(m.Now) || c.credit.Short.Stated() || c.credit.Disputed) {
+		findings = append(findings, m.notCredited(c))
 	}
 	if expected, wrong := inconsistent(c.p); wrong {
 		findings = append(findings, m.receiptInconsistent(c.p, c.row, expected))

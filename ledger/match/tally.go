@@ -3,6 +3,7 @@ package match
 import (
 	"slices"
 
+	"tieout/ledger"
 	"tieout/ledger/money"
 )
 
@@ -68,9 +69,10 @@ func (a *Account) add(outcome Outcome, source money.Amount) { a.Outcomes[outcome
 // Tally accounts for both sides.
 type Tally struct {
 	Provider, Books Account
-	Joined          int          // payments that have a row
-	LeftOut         [Checks]int  // on how many joined rows each check had nothing to compare
-	Rounding        money.Totals // provider less books, where rounding made amounts agree
+	Joined          int                                      // payments that have a row
+	LeftOut         [Checks]int                              // on how many joined rows each check had nothing to compare
+	Rounding        money.Totals                             // provider less books, where rounding made amounts agree
+	Credited        [ledger.Grades]map[money.Currency]*Count // payouts, at their target amounts
 	habits          habits
 }
 
@@ -80,4 +82,14 @@ func (t *Tally) Advice() []string { return slices.Sorted(slices.Values(t.habits.
 // Unchecked returns how many records, on either side, could not be judged.
 func (t *Tally) Unchecked() int {
 	return t.Provider.Outcomes[Unchecked].Records + t.Books.Outcomes[Unchecked].Records
+}
+
+func (t *Tally) credit(grade ledger.Grade, target money.Amount) {
+	if t.Credited[grade] == nil {
+		t.Credited[grade] = map[money.Currency]*Count{}
+	}
+	if t.Credited[grade][target.Currency] == nil {
+		t.Credited[grade][target.Currency] = &Count{}
+	}
+	t.Credited[grade][target.Currency].add(target)
 }

@@ -13,15 +13,16 @@ import (
 // age, so that a finding whose facts stand is the same finding.
 
 func (m *matcher) about(p *ledger.Payment, row *ledger.Row) ledger.About {
-	a := ledger.About{Provider: m.Register.Provider.String()}
+	var booked ledger.About
 	if row != nil {
-		a.Subject = ledger.RowSubject(m.Register.Provider, row.ID)
-		a.BooksID, a.Reference, a.ProviderID, a.Customer = row.ID, row.Reference, row.ProviderID, row.Customer.String()
+		booked = ledger.About{Subject: ledger.RowSubject(m.Register.Provider, row.ID), Provider: m.Register.Provider.String(),
+			Reference: row.Reference, ProviderID: row.ProviderID, BooksID: row.ID, Customer: row.Customer.String()}
 	}
-	if p != nil {
-		a.Subject = ledger.PaymentSubject(m.Register.Provider, p.ID)
-		a.Reference, a.ProviderID, a.Customer = cmp.Or(p.Reference, a.Reference), p.ID, cmp.Or(p.Customer.String(), a.Customer)
+	if p == nil {
+		return booked
 	}
+	a := p.About(m.Register.Provider)
+	a.Reference, a.BooksID, a.Customer = cmp.Or(a.Reference, booked.Reference), booked.BooksID, cmp.Or(a.Customer, booked.Customer)
 	return a
 }
 
@@ -88,7 +89,8 @@ func (m *matcher) missingAtProvider(row *ledger.Row, once *ledger.Payment) *ledg
 	return m.finding(ledger.MissingAtProvider, nil, row, message, "Check the row's id and reference. If the payment was never made, take it out of the books.")
 }
 
-func (m *matcher) statusDiffers(p *ledger.Payment, row *ledger.Row) *ledger.Finding {
+func (m *matcher) statusDiffers(c pair) *ledger.Finding {
+	p, row := c.p, c.row
 	f := m.finding(ledger.StatusDiffers, p, row,
 		fmt.Sprintf("The provider has this %s as %s, and the books as %s.", describe(p.Type, p.Source), p.State, row.State),
 		"An event was missed or misapplied. Bring the row up to date.")
@@ -98,6 +100,10 @@ func (m *matcher) statusDiffers(p *ledger.Payment, row *ledger.Row) *ledger.Find
 		if p.State == ledger.Returned {
 			f.Action = "The books count money that came back. Bring the row up to date."
 		}
+	}
+	if basis := c.credit.Basis; c.credit.Returned && m.Register.Payments[c.place].State == ledger.Sent {
+		f.Message = fmt.Sprintf("By %s, this %s was returned on %s%s. The provider still has it as sent, and the books as %s.",
+			basis.Source(), describe(p.Type, p.Source), m.day(c.credit.At), strings.TrimSuffix(" ("+basis.Reason+")", " ()"), row.State)
 	}
 	if p.Note != 0 {
 		f.Message += fmt.Sprintf(" The provider says: %s.", strings.TrimSuffix(p.Note.String(), "."))
@@ -181,7 +187,7 @@ func (m *matcher) refundDue(p *ledger.Payment, row *ledger.Row) *ledger.Finding 
 	}
 	return m.finding(ledger.RefundDue, p, row,
 		fmt.Sprintf("This %s %s, and nothing shows what came back.", describe(p.Type, p.Source), what),
-		"Ask the provider for the refund, and record it in the row's returned_amount.")
+		"Ask the provider for the refund, and record it in the row's returned_amount or with tieout evidence attest.")
 }
 
 func (m *matcher) stuck(p *ledger.Payment, row *ledger.Row) *ledger.Finding {
@@ -195,6 +201,27 @@ func (m *matcher) stuck(p *ledger.Payment, row *ledger.Row) *ledger.Finding {
 		action = "Answer the provider's request for information."
 	}
 	return m.finding(ledger.Stuck, p, row, message, action)
+}
+
+func (m *matcher) notCredited(c pair) *ledger.Finding {
+	sent := describe(c.p.Type, c.p.Target)
+	f := m.finding(ledger.NotCredited, c.p, c.row,
+		fmt.Sprintf("This %s was due on %s, and no evidence shows that it arrived.", sent, m.day(c.credit.Due)),
+		"Import the statement that shows it, attest it, or ask the provider to trace it.")
+	f.AtStake = c.p.Target
+	switch short := c.credit.Short; {
+	case c.credit.Disputed:
+		f.Message = fmt.Sprintf("The bank's statement shows a return that fits this %s and another.", sent)
+		f.Action = "Find out which came back, and say so for each with tieout evidence attest."
+	case short.Stated() && short.Currency != c.p.Target.Currency:
+		f.Message = fmt.Sprintf("This %s was credited as %s, so tieout cannot tell whether all of it arrived.", sent, short)
+		f.Action = "Check the bank's rate, and attest the amount that arrived in the payout's own currency."
+	case short.Stated():
+		f.AtStake = difference{provider: c.p.Target, books: short}.stake()
+		f.Message = fmt.Sprintf("This %s was credited as %s, short by %s.", sent, short, f.AtStake)
+		f.Action = "A correspondent bank may have taken a charge. Claim it back, or pay the recipient the rest."
+	}
+	return f
 }
 
 func (m *matcher) receiptInconsistent(p *ledger.Payment, row *ledger.Row, expected money.Amount) *ledger.Finding {

@@ -15,6 +15,7 @@ type lockName string
 const (
 	runLock       lockName = "run"
 	migrationLock lockName = "migration"
+	evidenceLock  lockName = "evidence"
 )
 
 // ErrBusy is a lock that another process holds.

@@ -14,7 +14,7 @@ const (
 	bare
 )
 
-const paymentColumns = `version, id, reference, type, state, step, note, rail, customer, sender, recipient,
+const paymentColumns = `version, id, reference, end_to_end, type, state, step, note, rail, customer, sender, recipient,
 	source, target, provider_fee, partner_fee, returned, rate, created_at, updated_at, paid_at, marks, trace`
 
 func paymentValues(p *ledger.Payment, more ...any) []any {
@@ -24,14 +24,14 @@ func paymentValues(p *ledger.Payment, more ...any) []any {
 			marks |= 1 << mark
 		}
 	}
-	return append([]any{int64(p.Version), p.ID, p.Reference, p.Type.String(), p.State.String(), p.Step.String(), p.Note.String(),
+	return append([]any{int64(p.Version), p.ID, p.Reference, p.EndToEnd, p.Type.String(), p.State.String(), p.Step.String(), p.Note.String(),
 		p.Rail.String(), p.Customer.String(), p.From.String(), p.To.String(),
 		p.Source.Text(), p.Target.Text(), p.ProviderFee.Text(), p.PartnerFee.Text(), p.Returned.Text(), p.Rate.Text(),
 		int64(p.Created), int64(p.Updated), int64(p.PaidAt), marks, int64(p.Trace)}, more...)
 }
 
 func paymentFields(p *ledger.Payment, more ...any) []any {
-	return append([]any{&p.Version, &p.ID, &p.Reference, asText{&p.Type}, asText{&p.State}, asText{&p.Step}, asText{&p.Note},
+	return append([]any{&p.Version, &p.ID, &p.Reference, &p.EndToEnd, asText{&p.Type}, asText{&p.State}, asText{&p.Step}, asText{&p.Note},
 		asText{&p.Rail.Name}, asText{&p.Customer}, asText{&p.From}, asText{&p.To},
 		asText{&p.Source}, asText{&p.Target}, asText{&p.ProviderFee}, asText{&p.PartnerFee}, asText{&p.Returned}, asText{&p.Rate},
 		(*int64)(&p.Created), (*int64)(&p.Updated), (*int64)(&p.PaidAt), asMarks{p}, &p.Trace}, more...)

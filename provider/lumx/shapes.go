@@ -36,7 +36,8 @@ type request struct {
 }
 
 type railed struct {
-	Rail text `json:"rail"`
+	Rail       text `json:"rail"`
+	EndToEndID text `json:"endToEndId"`
 }
 
 type hashed struct {
@@ -49,6 +50,7 @@ type state struct {
 	Receipt         receipt         `json:"receipt"`
 	Blockchain      hashed          `json:"blockchain"`
 	TransactionHash text            `json:"transactionHash"`
+	EndToEndID      text            `json:"endToEndId"`
 	Error           json.RawMessage `json:"error"`
 }
 
@@ -59,6 +61,7 @@ type receipt struct {
 	FinalTargetAmount text   `json:"finalTargetAmount"`
 	TargetAmount      text   `json:"targetAmount"`
 	BaseExchangeRate  text   `json:"baseExchangeRate"`
+	EndToEndID        text   `json:"endToEndId"`
 	Fees              fees   `json:"fees"`
 	Blockchain        hashed `json:"blockchain"`
 	TransactionHash   text   `json:"transactionHash"`

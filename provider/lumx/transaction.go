@@ -49,6 +49,7 @@ func (c *Client) Read(raw []byte) ledger.Record {
 		p.Bare = absent(tx.Metadata) && absent(tx.Request.Metadata)
 	}
 	p.Reference = cmp.Or(r.reference(tx.Metadata, c.reference), r.reference(tx.Request.Metadata, c.reference))
+	p.EndToEnd = r.key("endToEndId", cmp.Or(tx.State.Payment.EndToEndID, tx.State.Receipt.EndToEndID, tx.State.EndToEndID))
 	p.Customer = ledger.NameOf(r.key("customerId", cmp.Or(tx.CustomerID, tx.Request.CustomerID)))
 	p.Rail = ledger.RailOf(string(cmp.Or(tx.Request.Rail, tx.Request.Payment.Rail, tx.State.Payment.Rail)))
 	p.Trace = crc32.ChecksumIEEE([]byte(record.Hash))

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/quagmt/udecimal"
@@ -9,9 +11,11 @@ import (
 // Demo is a company's last few weeks: what the provider holds, and what its books say
 // after some webhooks were lost, doubled and misapplied.
 type Demo struct {
-	Account Account
-	Rows    []*Row
-	Explain string // a reference whose story is worth reading
+	Account   Account
+	Rows      []*Row
+	Statement []byte // the company's Mexican bank account, as CSV
+	Attest    string // the id of a payout that someone has vouched for
+	Explain   string // a reference whose story is worth reading
 
 	company  *Company
 	payments []*Payment
@@ -35,6 +39,7 @@ func NewDemo(now time.Time) *Demo {
 	d.wrongRows()
 	held := d.providerTrouble()
 	d.harmless()
+	d.evidence()
 
 	d.Account = d.company.Account(held)
 	d.Account.Faults.RefuseEvery = 11
@@ -144,4 +149,27 @@ func (d *Demo) harmless() {
 	d.list(retried)
 
 	d.bookEarlier(d.company.Payment(OnRamp, "PIX", d.now.Add(-5*time.Minute)), "AWAITING_FUNDS") // its webhook is on the way
+}
+
+// evidence adds payouts whose fate only the bank or a person knows.
+func (d *Demo) evidence() {
+	d.Statement = []byte("Fecha,Concepto,Cargo,Abono,Moneda\n")
+	line := func(p *Payment, daysLater time.Duration, text, debit, credit string) {
+		d.Statement = fmt.Appendf(d.Statement, "%s,%s %s,%s,%s,MXN\n", p.Updated.Add(daysLater*day).Format(time.DateOnly), text, strings.ToUpper(p.Reference), debit, credit)
+	}
+	paid := func(daysAgo time.Duration, less string) *Payment {
+		p := d.payment(OffRamp, "SPEI", daysAgo)
+		d.book(p)
+		line(p, 0, "SPEI RECIBIDO", "", amount(p.Target.Sub(udecimal.MustParse(less)), "MXN"))
+		return p
+	}
+	paid(1, "0")
+	paid(3, "350")
+	returned := paid(20, "0")
+	line(returned, 17, "DEVOLUCION CUENTA BLOQUEADA", amount(returned.Target, "MXN"), "")
+	line(&Payment{Updated: returned.Updated}, 1, "COMISION POR MANEJO DE CUENTA", "450.00", "")
+
+	vouched := d.payment(OffRamp, "SWIFT", 2)
+	d.book(vouched)
+	d.Attest = vouched.ID
 }
