@@ -21,7 +21,7 @@ providers:
     #concurrency: 16                # customers read at once
     #timeout: 30s                   # for one request
     #tries: 7                       # for one request, after errors
-    #resume_within: 4h              # an interrupted sweep that began longer ago starts again
+    #resume_within: 2h              # an interrupted sweep that began longer ago starts again
     #environment: live              # or sandbox; needed only where a proxy hides it from base_url
 
 books:

@@ -22,11 +22,17 @@ func (s *sweep) reconcile(ctx context.Context, in match.Input) (match.Result, er
 		s.progress(Progress{Stage: "Matching"})
 		in.Evidence = s.evidence
 		result := match.Match(in, s.rules)
+		if result.Resweep {
+			if err := s.again(ctx); err != nil {
+				return result, err
+			}
+			continue
+		}
 		newHolds := false
 		if !askedHolds && slices.ContainsFunc(result.Findings, func(f *ledger.Finding) bool { return f.Kind == ledger.Stuck }) {
 			askedHolds, newHolds = true, s.readHolds(ctx)
 		}
-		if len(result.Reread) == 0 && !newHolds || round == maxRounds {
+		if len(result.Reread) == 0 && !newHolds || round >= maxRounds {
 			return result, nil
 		}
 		err := s.reread(ctx, result.Reread)
@@ -86,7 +92,7 @@ func shortBooks(rows int, earlier []ledger.Run, accepted bool) string {
 		if !run.HasResult() || run.BooksShort {
 			continue
 		}
-		if lost := run.BooksRows - rows; !accepted && lost > rows && lost >= 5 {
+		if lost := run.BooksRows - rows; !accepted && (lost >= 5 && lost >= rows || lost >= 100 && lost*10 > run.BooksRows) {
 			return fmt.Sprintf("The books came back with %d rows, and had %d in run %d. %s; if they really are smaller, run once with --accept-smaller-books.",
 				rows, run.BooksRows, run.Number, advice)
 		}

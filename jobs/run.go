@@ -157,6 +157,8 @@ func (j *job) compare(ctx context.Context, report *reports.Nightly, sweeps []*sw
 	if shares, report.Elsewhere = divide(snapshot, j.accounts); report.Elsewhere > 0 && report.Elsewhere == run.BooksRows {
 		run.BooksShort = true
 		report.Problems = append(report.Problems, fmt.Sprintf("Every row in the books names another provider, such as %q. Set the provider's name in the configuration to the one that the books use.", snapshot.Rows[0].Provider))
+	} else if report.Elsewhere > 0 {
+		report.Advice = append(report.Advice, reports.Plural(report.Elsewhere, "row in the books names", "rows in the books name")+" another provider, and so went uncompared.")
 	}
 	var results []match.Result
 	bookings := map[ledger.Name][]match.Booking{}
@@ -171,6 +173,9 @@ func (j *job) compare(ctx context.Context, report *reports.Nightly, sweeps []*sw
 		report.Providers = append(report.Providers, reports.Provider{Coverage: s.coverage, Tally: result.Tally, Requests: requests, Refused: refused})
 		report.Problems = append(report.Problems, s.problems()...)
 		report.Advice = append(report.Advice, result.Tally.Advice()...)
+		if s.coverage.Resumed {
+			report.Advice = append(report.Advice, fmt.Sprintf("The sweep of %s took up an interrupted one, so some payments are as they stood at %s.", s.name, s.coverage.Started.Clock(j.rules.Zone)))
+		}
 		report.Timing = append(report.Timing, result.Timing...)
 		report.InTransit = append(report.InTransit, result.InTransit...)
 		report.Ended = append(report.Ended, result.Ended...)

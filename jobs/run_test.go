@@ -195,6 +195,38 @@ func TestShortBooksProposeNothing(t *testing.T) {
 	}
 }
 
+func TestShortBooksClearNothing(t *testing.T) {
+	w := demoWorld(t)
+	w.run(ledger.Differences)
+	before := w.stored()
+	w.rows = nil
+	if run := w.run(ledger.Incomplete).Run; run.NewFindings+run.ClearedFindings > 0 || run.Corrections+run.OpenFindings+run.InTransit != len(before) {
+		t.Errorf("%+v", run)
+	}
+}
+
+func TestAPaymentMadeWhileASweepWasInterruptedIsFound(t *testing.T) {
+	w := newWorld(t, 1, 5)
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	w.intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Query().Get("size") == "1" {
+			stop()
+		}
+		return false
+	})
+	_, _ = w.try(ctx)
+	w.book(w.company.Ordinary(w.now.Add(-time.Hour)))
+	w.rows[5].ProviderID, w.rows[5].Created, w.rows[5].Updated = "", "", ""
+	w.intercept(func(out http.ResponseWriter, r *http.Request) bool { // no count that would give it away
+		if r.URL.Query().Get("size") == "1" {
+			out.WriteHeader(http.StatusBadRequest)
+		}
+		return r.URL.Query().Get("size") == "1"
+	})
+	w.run(ledger.Reconciled)
+}
+
 func TestBooksFromPostgreSQLGiveTheSameAsFromAFile(t *testing.T) {
 	dsn, db := pgtest.New(t)
 	fromFile, w := demoWorld(t), demoWorld(t)

@@ -126,6 +126,17 @@ func (s *sweep) walkStrays(ctx context.Context) error {
 	return s.walk(ctx, []ledger.Customer{{}})
 }
 
+// again reads once more what a resumed sweep had taken over.
+func (s *sweep) again(ctx context.Context) error {
+	var customers []ledger.Customer
+	for _, list := range s.coverage.Lists {
+		customers = append(customers, list.Customer)
+	}
+	clear(s.saved.Lists)
+	s.coverage.Lists, s.coverage.Resumed, s.coverage.Started = nil, false, s.now()
+	return s.walk(ctx, customers)
+}
+
 // reread reads payments by id.
 func (s *sweep) reread(ctx context.Context, ids []string) error {
 	return gather(ctx, s, "Reading payments by id", ids, func(ctx context.Context, id string, record recorder) error {

@@ -41,10 +41,15 @@ const (
 // content alone: some providers change a record and leave its update time.
 func (r *Register) Enter(read *Payment, presence Presence) (place int, change Change) {
 	p := *read
+	place, known := r.Find(p.ID)
+	if p.Updated == 0 && !p.Unreadable() { // with no time to go by, it is taken as the newest
+		if p.Updated = p.Created; known {
+			p.Updated = max(p.Created, r.Payments[place].Updated)
+		}
+	}
 	if p.State.Paid() {
 		p.PaidAt = p.Updated
 	}
-	place, known := r.Find(p.ID)
 	if !known {
 		p.ID, p.Reference, p.Presence = strings.Clone(p.ID), strings.Clone(p.Reference), presence
 		r.places[p.ID] = int32(len(r.Payments))

@@ -20,6 +20,7 @@ func TestEnter(t *testing.T) {
 		"a full row after a list row": {before: func(p *Payment) { p.Bare, p.Reference = true, "" }, want: Filled,
 			check: func(p *Payment) bool { return p.Reference == "r" && !p.Bare }},
 		"changed with the same update time": {after: func(p *Payment) { p.Source = money.Must("11 USDC") }, want: Added},
+		"changed with no update time":       {after: func(p *Payment) { p.State, p.Updated = Returned, 0 }, want: Added},
 		"an older version": {after: func(p *Payment) { p.State, p.Updated = Pending, 99 }, want: Outdated,
 			check: func(p *Payment) bool { return p.State == Sent }},
 		"a return after success": {after: func(p *Payment) { p.State, p.Updated = Returned, 200 }, want: Added,

@@ -24,6 +24,7 @@ type Row struct {
 	Customer Name
 	Step     Name  // the books' own status word
 	Problem  Name  // why the row cannot be read
+	Clues    Name  // where its cells have slid out of their columns, all of them, one to a line
 	Line     int32 // where it stood in the file or the query's result
 
 	Type  Type

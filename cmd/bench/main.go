@@ -27,6 +27,7 @@ type scene struct {
 	Latency   time.Duration
 	Limit     int // the provider's, in requests a second
 	Books     string
+	Statement string
 	Dir       string
 }
 
@@ -44,6 +45,7 @@ func main() {
 	flag.DurationVar(&s.Latency, "latency", 0, "the provider's time to answer")
 	flag.IntVar(&s.Limit, "limit", 0, "the provider's limit in requests a second, which tieout is not told")
 	flag.StringVar(&s.Books, "books", "books.csv", "books.csv or books.xlsx")
+	flag.StringVar(&s.Statement, "statement", "", "also import a statement of half as many entries as payments: csv, ofx or camt")
 	flag.IntVar(&b.ceiling, "ceiling", 100_000, "tieout's requests_per_second")
 	flag.StringVar(&b.store, "store", "tieout.db", "the store; a postgres:// URL must name an empty schema, for one size")
 	flag.StringVar(&b.script, "script", "", "a `program` to time beside tieout; it is given -url, -books and -out")
@@ -124,6 +126,12 @@ books: {file: %s, payouts_booked: when_sent}
 	if b.script != "" {
 		took, peak, _ := s.time(b.script, "-url", url, "-books", "books.csv", "-out", "script.xlsx")
 		s.print("the script", took, peak, ask("count"))
+	}
+	if s.Statement != "" {
+		var imported struct{ Entries, Matched int }
+		took, peak, output := s.time(b.tieout, "evidence", "import", "statement", "--json")
+		check(json.Unmarshal(output, &imported))
+		fmt.Printf("| %d | `evidence import` (%s) | %.2f | | %d | %+v |\n", s.Payments, s.Statement, took.Seconds(), peak, imported)
 	}
 	for _, command := range [][]string{{"findings"}, {"explain", ask("reference")}, {"transit"}, {"corrections"}} {
 		took, peak, _ := s.time(b.tieout, command...)

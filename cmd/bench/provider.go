@@ -26,6 +26,7 @@ func (s scene) serve() error {
 		return err
 	}
 	end, reference := time.Now().Add(-2*time.Hour), ""
+	var payouts []*sim.Payment
 
 	// night makes a year's payments, and the books for them. On the first night, one in a
 	// hundred is still under way.
@@ -45,6 +46,9 @@ func (s scene) serve() error {
 				if first || changing {
 					provider.Put(p)
 				}
+				if first && s.Statement != "" && p.Type == sim.OffRamp {
+					payouts = append(payouts, p)
+				}
 				row := p.Row(i + 1)
 				if reference = p.Reference; i%100 < s.Wrong && !changing {
 					row.Status = "pending"
@@ -55,6 +59,11 @@ func (s scene) serve() error {
 	}
 	if err := s.writeBooks(night(true)); err != nil {
 		return err
+	}
+	if s.Statement != "" {
+		if err := s.writeStatement(payouts); err != nil {
+			return err
+		}
 	}
 	server := httptest.NewServer(provider)
 	defer server.Close()

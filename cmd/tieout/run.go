@@ -41,7 +41,7 @@ nothing at the provider or in the books. A run that is interrupted resumes where
 			return verdictCodes[report.Run.Verdict]
 		}),
 	}
-	command.Flags().BoolVar(&options.AcceptSmallerBooks, "accept-smaller-books", false, "trust books that have under half the rows that they had last time")
+	command.Flags().BoolVar(&options.AcceptSmallerBooks, "accept-smaller-books", false, "trust books that have far fewer rows than last time")
 	return command
 }
 

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -38,21 +39,28 @@ func (r *Row) Errorf(col int, format string, args ...any) error {
 // Place returns the file and line.
 func (r *Row) Place() string { return fmt.Sprintf("%s line %d", r.table.Name, r.Line) }
 
-// Overflow returns an error if the row has more cells than the header. In a text file
-// that means that the cells have slid out of their columns.
-func (r *Row) Overflow() error {
-	width := len(r.table.Header)
-	if r.table.sheet != nil || len(r.cells) <= width || strings.Join(r.cells[width:], "") == "" {
-		return nil
+// Width returns how many cells the row has.
+func (r *Row) Width() int { return len(r.cells) }
+
+// Misaligned returns an error if a text file's row does not fit its header: its cells have
+// slid out of their columns, or the file ends in the middle of it.
+func (r *Row) Misaligned() error {
+	width, text := len(r.table.Header), r.table.text
+	switch {
+	case text == nil:
+	case len(r.cells) > width && strings.Join(r.cells[width:], "") != "":
+		return fmt.Errorf("%s has %d cells under a header of %d; put quotes around a value that holds the separator", r.Place(), len(r.cells), width)
+	case len(r.cells) < width && r.table.Header[len(r.cells)] != "" && text.unended == r.Line:
+		return fmt.Errorf("%s ends the file after %d of %d cells, so the file looks cut short; export it again", r.Place(), len(r.cells), width)
 	}
-	return fmt.Errorf("%s has %d cells under a header of %d; put quotes around a value that holds the separator", r.Place(), len(r.cells), width)
+	return nil
 }
 
-// IsTotal reports whether the row begins with a word such as "Total".
+var total = regexp.MustCompile(`(?i)\b((sub)?tota(l|ls|is|les)|sum|soma|suma)\b`)
+
+// IsTotal reports whether the row's first cell has a word such as "Total".
 func (r *Row) IsTotal() bool {
-	first := slices.IndexFunc(r.cells, func(cell string) bool { return !blank(cell) })
-	label := strings.ToLower(r.Text(first))
-	return strings.Contains(label, "total") || label == "sum" || label == "soma" || label == "suma"
+	return total.MatchString(r.Text(slices.IndexFunc(r.cells, func(cell string) bool { return !blank(cell) })))
 }
 
 // way is one of the two ways of reading a column: which mark is the decimal one, or

@@ -45,6 +45,7 @@ type Table struct {
 	next    Next
 	close   func() error
 	columns []column
+	text    *text  // nil unless it is a text file
 	sheet   *sheet // nil unless it is a workbook
 	settled bool   // every row has been seen, so the columns have shown all that they will
 }

@@ -65,12 +65,13 @@ func TestDamagedText(t *testing.T) {
 	for content, want := range map[string]string{
 		"id,name\n1,\"open\n2,lost\n3,lost\n":      "f.csv line 2: the quote",
 		"id,name\n1," + strings.Repeat("x", 2<<20): "longer than the limit",
-		"no,header\n":                 "no header row",
-		"\xd0\xcf\x11\xe0":            "old .xls",
-		"PK\x03\x04 and then nothing": "cannot be opened as a workbook",
-		"id,amount\n1,1,234.50\n":     "line 2 has 3 cells",
+		"id,status,amount\n1,paid":                 "looks cut short",
+		"no,header\n":                              "no header row",
+		"\xd0\xcf\x11\xe0":                         "old .xls",
+		"PK\x03\x04 and then nothing":              "cannot be opened as a workbook",
+		"id,amount\n1,1,234.50\n":                  "line 2 has 3 cells",
 	} {
-		if got := read(t, file(t, content), Format{}, func(r *Row) string { return fmt.Sprint(r.Overflow()) }); !strings.Contains(got, want) {
+		if got := read(t, file(t, content), Format{}, func(r *Row) string { return fmt.Sprint(r.Misaligned()) }); !strings.Contains(got, want) {
 			t.Errorf("%.30q: %.200q lacks %q", content, got, want)
 		}
 	}

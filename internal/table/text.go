@@ -26,7 +26,9 @@ func openText(file io.ReadSeeker, name string, format Format, isHeader func([]st
 		}
 		if header != nil {
 			text.width = len(header)
-			return New(name, header, text.next, format), nil
+			t := New(name, header, text.next, format)
+			t.text = text
+			return t, nil
 		}
 	}
 	return nil, missing
@@ -35,12 +37,15 @@ func openText(file io.ReadSeeker, name string, format Format, isHeader func([]st
 var errLongRow = errors.New("a row is longer than the limit of 1 MB; look for a quote that is not closed")
 
 type text struct {
-	name   string
-	source *bufio.Reader
-	csv    *csv.Reader
-	width  int
-	line   int
-	unread int // bytes taken from source since the last row
+	name     string
+	source   *bufio.Reader
+	csv      *csv.Reader
+	width    int
+	line     int
+	unended  int // the line of a last row that has no line end
+	taken    int64
+	lastByte byte
+	unread   int // bytes taken from source since the last row
 }
 
 func newText(file io.Reader, name string, separator rune) *text {
@@ -56,6 +61,9 @@ func (t *text) Read(p []byte) (int, error) {
 	n, err := t.source.Read(p)
 	if t.unread += n; t.unread > maxRowBytes {
 		return 0, errLongRow
+	}
+	if t.taken += int64(n); n > 0 {
+		t.lastByte = p[n-1]
 	}
 	for rest := p[:n]; ; {
 		i := bytes.IndexByte(rest, '\r')
@@ -82,7 +90,9 @@ func (t *text) next() ([]string, int, error) {
 		return nil, 0, fmt.Errorf("%s after line %d: %w", t.name, t.line, err)
 	}
 	t.line, _ = t.csv.FieldPos(0)
-	t.unread = 0
+	if t.unread = 0; t.csv.InputOffset() == t.taken && t.lastByte != '\n' && t.lastByte != '\r' {
+		t.unended = t.line
+	}
 	for i, cell := range cells {
 		cells[i] = decode.String(cell)
 		if t.width > 1 && strings.Contains(cell, "\n") && strings.Count(cell, string(t.csv.Comma)) >= t.width-1 {

@@ -40,7 +40,11 @@ func (c *Config) check() error {
 			return faultf("accounts."+string(role), "%q is not a role. They are %v", role, ledger.Roles)
 		}
 	}
-	if ledger.Day(c.Since) > ledger.DayOf(time.Now().In(c.Timezone.Location)) {
+	today := ledger.DayOf(time.Now().In(c.Timezone.Location))
+	if ledger.Day(c.ClosedThrough) > today+31 {
+		return faultf("closed_through", "%s is in the future, so every correction would be too", ledger.Day(c.ClosedThrough))
+	}
+	if ledger.Day(c.Since) > today {
 		return faultf("since", "%s is in the future, so nothing would be compared", ledger.Day(c.Since))
 	}
 	return cmp.Or(c.checkStore(), c.checkBooks(), c.checkRails(), c.checkEvidence())

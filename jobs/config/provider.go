@@ -59,7 +59,7 @@ func (p *Provider) check(key string) error {
 	p.Concurrency = cmp.Or(p.Concurrency, 16)
 	p.Timeout = cmp.Or(p.Timeout, Duration(30*time.Second))
 	p.Tries = cmp.Or(p.Tries, retry.Default.Tries)
-	p.ResumeWithin = cmp.Or(p.ResumeWithin, Duration(4*time.Hour))
+	p.ResumeWithin = cmp.Or(p.ResumeWithin, Duration(2*time.Hour))
 	switch {
 	case p.Kind != Lumx && p.Kind != Simulated:
 		return faultf(key+".kind", "%q is not a kind of provider. Write lumx", p.Kind)

@@ -84,12 +84,13 @@ func newReader(t *table.Table, s Source) (*reader, error) {
 }
 
 func (r *reader) read(line *table.Row) {
-	r.line, r.problem = line, line.Overflow()
+	misaligned := line.Misaligned()
+	r.line, r.problem = line, misaligned
 	row := &ledger.Row{
 		Line: int32(line.Line), ID: r.key(ID), Reference: r.key(Reference), ProviderID: r.key(ProviderID),
 		Customer: ledger.NameOf(ledger.Key(r.text(CustomerID))), Provider: ledger.NameOf(strings.ToLower(r.text(Provider))),
 	}
-	if status := r.text(Status); status == "" && line.IsTotal() || status == r.header[r.at[Status]] && row.ID == r.header[r.at[ID]] {
+	if status := r.text(Status); status == "" && line.IsTotal() && (row.ID == "" || row.Reference+row.ProviderID == "" || strings.EqualFold(row.ID, "total")) || status == r.header[r.at[Status]] && row.ID == r.header[r.at[ID]] {
 		return // a sum under the table, or the header again at the top of a page
 	}
 	r.classify(row)
@@ -118,6 +119,9 @@ func (r *reader) read(line *table.Row) {
 	}
 	if row.Reference == "" && row.ProviderID == "" && !row.State.Void() {
 		r.fail(fmt.Errorf("%s has neither a reference nor a provider_id; it needs one to be joined by", line.Place()))
+	}
+	if misaligned != nil {
+		row.Reference, row.ProviderID, row.Clues = "", "", ledger.NameOf(strings.Join(keys(line), "\n"))
 	}
 	if r.problem != nil {
 		row.Problem = ledger.NameOf(r.problem.Error())
@@ -177,4 +181,12 @@ func (r *reader) time(c Column) (ledger.Instant, time.Duration) {
 	t, precision, err := r.line.Time(r.at[c])
 	r.fail(err)
 	return ledger.At(t), precision
+}
+
+// keys returns each cell of a line as an id or a reference would be read.
+func keys(line *table.Row) (all []string) {
+	for col := range line.Width() {
+		all = append(all, ledger.Key(line.Text(col)))
+	}
+	return all
 }

@@ -45,23 +45,36 @@ type likeness struct {
 	source, target string
 }
 
-// A round compares some of a record's traits; later rounds compare fewer.
+// A round offers the rows to some of the payments, comparing some of their traits.
 type round struct {
-	void                     bool // it is for the attempts that ended undelivered
+	among                    attempts
 	state, currency, amounts bool
 }
 
-// The attempt that moved money has the first pick, even of a row that says "failed":
-// that row missed the retry. Amounts only break ties among payments that the reference
-// has already chosen.
+// attempts is a sort of payment under a reference.
+type attempts uint8
+
+const (
+	live      attempts = iota // not failed or expired
+	owed                      // failed after its stablecoin left
+	firstPaid                 // paid, while no other of its type that was paid has a row
+	void
+)
+
+// The attempt that was paid picks before those that moved nothing, even a row that says
+// "failed": that row missed the retry. Amounts only break ties among payments that the
+// reference has already chosen.
 var rounds = []round{
-	{state: true, currency: true, amounts: true},
-	{state: true, currency: true},
-	{state: true},
-	{currency: true},
-	{},
-	{void: true, state: true, currency: true, amounts: true},
-	{void: true, state: true},
+	{among: live, state: true, currency: true, amounts: true},
+	{among: live, state: true, currency: true},
+	{among: live, state: true},
+	{among: owed, state: true},
+	{among: firstPaid, currency: true},
+	{among: firstPaid},
+	{among: void, state: true, currency: true, amounts: true},
+	{among: void, state: true},
+	{among: live, currency: true},
+	{among: live},
 }
 
 func (r round) likeness(kind ledger.Type, state ledger.State, source, target money.Amount) likeness {
@@ -130,11 +143,19 @@ func (j *joins) share(places []int, rows []*ledger.Row) {
 // deal plays one round, and returns the rows that are left.
 func (j *joins) deal(r round, places []int, rows []*ledger.Row) (left []*ledger.Row) {
 	waiting := map[likeness][]int{}
+	paid := map[ledger.Type]bool{}
+	for _, place := range places {
+		if p := j.payments[place]; p.State.Paid() && j.rows[place] != nil {
+			paid[p.Type] = true
+		}
+	}
 	for _, place := range places {
 		p := j.terms.payment(j.payments[place])
-		if j.rows[place] != nil || p.State.Void() != r.void {
+		among := [...]bool{live: !p.State.Void(), owed: p.State.Void() && p.Debited, firstPaid: p.State.Paid() && !paid[p.Type], void: p.State.Void()}
+		if j.rows[place] != nil || !among[r.among] {
 			continue
 		}
+		paid[p.Type] = true
 		for _, kind := range kinds(&p) {
 			l := r.likeness(kind, p.State, p.Source, p.Target)
 			waiting[l] = append(waiting[l], place)

@@ -40,6 +40,10 @@ func (m *matcher) reverse(f *ledger.Finding, row *ledger.Row, p *ledger.Payment)
 		advise(f, 0, errors.New("an unreadable record at the provider may be its payment"))
 		return
 	}
+	if p == nil && row.ProviderID == "" && !m.complete {
+		advise(f, 0, errors.New("its payment may be under a customer that could not be read"))
+		return
+	}
 	var booked journal.Postings
 	facts, err := m.booksFacts(row, p)
 	if err == nil {
@@ -122,12 +126,16 @@ func (m *matcher) booksFacts(booked *ledger.Row, p *ledger.Payment) (journal.Fac
 	row := m.rules.Terms.row(booked)
 	facts := journal.Facts{
 		Type: row.Type, State: row.State, Source: row.Source, Target: row.Target, Fees: [2]money.Amount{row.Fee},
-		Returned: row.Returned, Customer: row.Customer, From: row.Customer,
+		Returned: row.Returned, Customer: row.Customer,
 	}
 	if p != nil {
 		facts.Type, facts.Customer, facts.From, facts.To = p.Type, p.Customer, p.From, p.To
 	}
 	switch {
+	case row.Source.Value().IsNeg() || row.Target.Value().IsNeg() || row.Fee.Value().IsNeg():
+		return facts, errors.New("the row has a negative amount; give amounts without a sign")
+	case p == nil && row.Type == ledger.Transfer && row.State.Paid():
+		return facts, errors.New("the row does not say which way the transfer went")
 	case row.State == ledger.Sent && facts.Type == ledger.OnRamp:
 		return facts, errors.New(`"sent" does not say whether the books count an on-ramp as arrived`)
 	case row.State == ledger.Pending && (facts.Type == ledger.OffRamp || facts.Type == 0):

@@ -29,7 +29,7 @@ type Changes struct {
 // Whatever concerns a subject that the run could not decide stays as it was.
 func Follow(before Standing, results []Result, rules *Rules, now ledger.Instant) (Changes, error) {
 	undecided := func(subject ledger.Subject) bool {
-		return slices.ContainsFunc(results, func(r Result) bool { return r.Undecided[subject] })
+		return slices.ContainsFunc(results, func(r Result) bool { return r.Partial || r.Undecided[subject] })
 	}
 	var changes Changes
 	firstSeen := changes.followFindings(before.Findings, results, undecided, now)
@@ -38,8 +38,10 @@ func Follow(before Standing, results []Result, rules *Rules, now ledger.Instant)
 	for _, c := range before.Corrections {
 		standing[c.ID] = c
 	}
+	drafted := map[ledger.Subject]bool{}
 	for _, result := range results {
 		for _, c := range result.Corrections {
+			drafted[c.Subject] = true
 			if c.Date == 0 {
 				c.Date = firstSeen[c.Finding].Day(rules.Zone)
 			}
@@ -62,7 +64,7 @@ func Follow(before Standing, results []Result, rules *Rules, now ledger.Instant)
 	for _, c := range before.Corrections {
 		switch {
 		case standing[c.ID] == nil:
-		case undecided(c.Subject):
+		case undecided(c.Subject) && !drafted[c.Subject]:
 			changes.Outstanding = append(changes.Outstanding, c)
 		default:
 			changes.Withdrawn = append(changes.Withdrawn, c)

@@ -53,7 +53,7 @@ func join(register *ledger.Register, payments []*ledger.Payment, rows []*ledger.
 	j.checkReferences()
 	j.byReference(rest)
 	if !rules.SharedReferences {
-		j.findPaidTwice()
+		j.findPaidTwice(rules.Since)
 	}
 	return j
 }
@@ -160,20 +160,26 @@ func (j *joins) likeliest(reference string, kind ledger.Type) int {
 }
 
 // findPaidTwice marks, among the payments of one type paid under one reference, all but
-// the first that is booked.
-func (j *joins) findPaidTwice() {
+// the first that is booked. One from before the scope counts as booked. A later payout
+// whose stablecoin has left is marked too, while it may still be stopped.
+func (j *joins) findPaidTwice(since ledger.Instant) {
 	for reference, at := range j.first {
 		if j.next[at-1] == 0 {
 			continue
 		}
-		paid := slices.DeleteFunc(j.under(reference), func(place int) bool { return !j.payments[place].State.Paid() })
-		slices.SortStableFunc(paid, func(a, b int) int { return last(j.rows[a] == nil, j.rows[b] == nil) })
+		places := j.under(reference)
+		slices.SortStableFunc(places, func(a, b int) int {
+			p, q := j.payments[a], j.payments[b]
+			return cmp.Or(last(!p.State.Paid(), !q.State.Paid()), last(p.Updated >= since, q.Updated >= since), last(j.rows[a] == nil, j.rows[b] == nil))
+		})
 		original := map[ledger.Type]int{}
-		for _, place := range paid {
-			if first, seen := original[j.payments[place].Type]; seen {
+		for _, place := range places {
+			p := j.payments[place]
+			switch first, seen := original[p.Type]; {
+			case !seen && p.State.Paid():
+				original[p.Type] = place
+			case seen && (p.State.Paid() || p.State == ledger.Pending && p.Debited && p.Created > j.payments[first].Created):
 				j.paidTwice[place] = first
-			} else {
-				original[j.payments[place].Type] = place
 			}
 		}
 	}

@@ -5,6 +5,7 @@ package match
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"tieout/ledger"
@@ -68,8 +69,12 @@ type Result struct {
 	Reread      []string         // ids to read before matching again
 	// Undecided are the subjects on which this run has no opinion.
 	Undecided map[ledger.Subject]bool
-	Bookings  []Booking // for each payment, at its place in the register
-	Tally     Tally
+	// Partial says that the books were short, so that nothing can be said to have cleared.
+	Partial bool
+	// Resweep says that a row may be for a payment made while the sweep was interrupted.
+	Resweep  bool
+	Bookings []Booking // for each payment, at its place in the register
+	Tally    Tally
 }
 
 // Booking is what became of one payment.
@@ -90,6 +95,7 @@ type matcher struct {
 	unread     map[ledger.Name]bool // for each listed customer, whether its list is unfinished
 	complete   bool
 	lookalikes lookalikes
+	named      map[string]bool                // the ids, references and amounts that another record's finding points to
 	nameless   struct{ payments, rows bool }  // an unreadable record might be anyone's counterpart
 	blindSpot  struct{ inScope, before bool } // a payment's reference is still to be read
 }
@@ -98,6 +104,7 @@ type matcher struct {
 // it is safe to show, and leaves undecided whatever depends on those ids.
 func Match(in Input, rules *Rules) Result {
 	m := &matcher{Input: in, rules: rules, unread: map[ledger.Name]bool{}, complete: in.Coverage.Complete()}
+	m.Partial, m.named = in.BooksShort, map[string]bool{}
 	m.Undecided = map[ledger.Subject]bool{}
 	m.Bookings = make([]Booking, len(in.Register.Payments))
 	for _, list := range in.Coverage.Lists {
@@ -114,8 +121,16 @@ func Match(in Input, rules *Rules) Result {
 	m.payments = m.withEvidence()
 	m.joins = join(in.Register, m.payments, rows, rules)
 	m.survey()
+	var disputed []int // judged last, once it is known whether a link_conflict covers them
 	for place, p := range m.payments {
-		m.payment(place, p)
+		if m.joins.disputed[place] && m.joins.rows[place] == nil {
+			disputed = append(disputed, place)
+		} else {
+			m.payment(place, p)
+		}
+	}
+	for _, place := range disputed {
+		m.payment(place, m.payments[place])
 	}
 	for _, row := range m.joins.orphans {
 		m.account(row, m.orphan(row))
@@ -150,7 +165,12 @@ func (m *matcher) survey() {
 	}
 	for _, row := range m.joins.orphans {
 		m.lookalikes.addRow(row)
-		m.nameless.rows = m.nameless.rows || row.Reference == "" && row.ProviderID == ""
+		if row.Unreadable() && row.Reference == "" && row.ProviderID == "" && m.rowInScope(row) {
+			m.nameless.rows = true
+			for clue := range strings.SplitSeq(row.Clues.String()+"\n"+row.Source.String(), "\n") {
+				m.named[clue] = clue != ""
+			}
+		}
 		// Payments from before the scope are read one by one only when a row is left that needs them.
 		if row.ProviderID == "" && !row.State.Void() && m.rowInScope(row) && len(early) > 0 {
 			m.blindSpot.before = true

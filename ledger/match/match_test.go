@@ -108,6 +108,39 @@ func TestJoin(t *testing.T) {
 				p.Reference, p.Bare = "", true
 			}
 		}, "paid_twice b", ""},
+		"a failed row keeps its own attempt beside a double payment": {func(s *scene) {
+			first, second := s.payout("b"), s.payout("c")
+			second.Reference = first.Reference
+			s.book(failed(s.payout("a"), first)).ProviderID = ""
+			s.book(first).ProviderID = ""
+		}, "paid_twice c", "12-01 overpayments 89730, fees 15, wallet -5000"},
+		"an expired row keeps its own attempt": {set: func(s *scene) {
+			waiting := s.onRamp("b")
+			waiting.State, waiting.Unfunded = ledger.Pending, true
+			s.book(failed(s.onRamp("a"), waiting)).ProviderID = ""
+		}},
+		"a void row's reference hides nothing": {func(s *scene) {
+			p := s.onRamp("a")
+			s.book(p)
+			row := s.book(p)
+			row.State, row.Reference = ledger.Failed, s.onRamp("b").Reference
+		}, "missing_in_books b", wholeOnRamp},
+		"paid twice across since": {func(s *scene) {
+			old, recent := s.payout("a"), s.payout("b")
+			old.Reference, old.Updated, s.rules.Since = recent.Reference, ago(40*day), ago(30*day)
+			s.book(recent)
+		}, "paid_twice b", ""},
+		"a second payout under way": {func(s *scene) {
+			first, second := s.payout("a"), s.payout("b")
+			second.Reference, second.State, second.Created = first.Reference, ledger.Pending, ago(time.Hour)
+			s.book(first)
+			s.book(second)
+		}, "paid_twice b", ""},
+		"a row whose cells slid": {func(s *scene) {
+			s.onRamp("a")
+			s.rows = []*ledger.Row{{ID: "1", Problem: ledger.NameOf("slid"), Clues: ledger.NameOf("Acme\nInc\nref-a")}}
+		}, "unreadable row/1", ""},
+		"signed amounts are never doubled": {func(s *scene) { s.book(s.payout("a")).Source = amt("-5000 USDC") }, "amount_differs a", ""},
 		"a return and its retry": {set: func(s *scene) {
 			returned, retry := s.payout("a"), s.payout("b")
 			returned.State, returned.Reference = ledger.Returned, retry.Reference

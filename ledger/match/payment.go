@@ -56,7 +56,7 @@ func (m *matcher) judge(c pair) Outcome {
 			m.reread(p.ID)
 		}
 		return Unchecked
-	case m.needsMetadata(c.place, p):
+	case m.needsMetadata(c.place, p), m.BooksShort && row == nil && p.MovesMoney():
 		return Unchecked
 	case p.Unreadable():
 		if row != nil && row.Unreadable() {
@@ -104,10 +104,8 @@ func (m *matcher) unbooked(c pair, own []*ledger.Finding) Outcome {
 	switch {
 	case !p.MovesMoney():
 		return NoMoney
-	case m.BooksShort:
-		return Unchecked
-	case m.joins.disputed[c.place]: // the link_conflict on the row that names it covers it
-		return InFinding
+	case m.named[p.ID] || m.nameless.rows && (m.named[p.Reference] || m.named[p.Source.String()]):
+		return InFinding // a link_conflict, or an unreadable row that is probably its own
 	}
 
 	twice := slices.IndexFunc(own, func(f *ledger.Finding) bool { return f.Kind == ledger.PaidTwice })
@@ -170,6 +168,7 @@ func booksAhead(p *ledger.Payment, row *ledger.Row, kind ledger.Kind) bool {
 // conflict returns the finding for a row whose links contradict each other.
 func (m *matcher) conflict(p *ledger.Payment, row *ledger.Row) *ledger.Finding {
 	if rival, named := m.joins.rivals[row]; named {
+		m.named[m.payments[rival].ID] = true
 		return m.twoPayments(p, row, m.Register.Payments[rival])
 	}
 	if row.ProviderID != "" && row.ProviderID != p.ID {

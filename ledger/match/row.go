@@ -55,6 +55,7 @@ func (m *matcher) orphan(row *ledger.Row) Outcome {
 	if m.freshRow(row) {
 		return m.timing(finding)
 	}
+	m.Resweep = m.Resweep || m.Coverage.Resumed && row.ProviderID == "" && row.Changed() == 0
 	m.reverse(finding, row, once)
 	return m.report(finding)
 }

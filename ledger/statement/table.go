@@ -76,7 +76,7 @@ func (r *tableReader) entry(row *table.Row) (*ledger.Entry, error) {
 	if err == nil && when.IsZero() {
 		err = row.Errorf(r.one[date], "is empty; every entry needs a date")
 	}
-	if err = cmp.Or(row.Overflow(), err); err != nil {
+	if err = cmp.Or(row.Misaligned(), err); err != nil {
 		return nil, err
 	}
 	signed, err := r.amount(row)

@@ -5,12 +5,11 @@ package lumx
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/goccy/go-json"
 
@@ -25,13 +24,28 @@ const pageSize = 100
 type Client struct {
 	*rest.Client
 	reference []string // the path to the reference in the metadata
+	spellings sync.Map // of the ids that Lumx does not write as they are compared
 }
 
 // New returns a client. referenceKey is the reference's place in the metadata, with
 // dots for nesting.
 func New(options rest.Options, referenceKey string) *Client {
 	options.KeyHeader, options.KeyPrefix = "Authorization", "Bearer "
-	return &Client{rest.New(options), strings.Split(referenceKey, ".")}
+	return &Client{Client: rest.New(options), reference: strings.Split(referenceKey, ".")}
+}
+
+func (c *Client) noteSpelling(id string, written text) {
+	if id != string(written) {
+		c.spellings.Store(id, string(written))
+	}
+}
+
+// spelling returns an id as Lumx writes it, which is how it is asked for.
+func (c *Client) spelling(id string) string {
+	if written, differs := c.spellings.Load(id); differs {
+		return written.(string)
+	}
+	return id
 }
 
 // Customers lists the customers. With an error, it returns those that it had read.
@@ -48,6 +62,7 @@ func (c *Client) Customers(ctx context.Context) ([]ledger.Customer, error) {
 		}
 		if id := ledger.Key(string(customer.ID)); !seen[id] {
 			seen[id] = true
+			c.noteSpelling(id, customer.ID)
 			customers = append(customers, ledger.Customer{
 				ID: ledger.NameOf(id), Name: ledger.Storable(string(cmp.Or(customer.LegalName, customer.Name))), Held: held(customer.Verification.Status),
 			})
@@ -93,7 +108,7 @@ func (c *Client) each(ctx context.Context, path string, visit func(row []byte) e
 func (c *Client) Payments(ctx context.Context, list ledger.List, keep func([]ledger.Record, ledger.List) error) error {
 	query := url.Values{}
 	if list.Customer.ID != 0 {
-		query.Set("customerId", list.Customer.ID.String())
+		query.Set("customerId", c.spelling(list.Customer.ID.String()))
 	}
 	var records []ledger.Record
 	return rest.Walk(list, func(cursor string) (rest.Page, error) {
@@ -110,7 +125,8 @@ func (c *Client) Payments(ctx context.Context, list ledger.List, keep func([]led
 // Total returns how many transactions the provider counts in all, or -1 if it will not say.
 func (c *Client) Total(ctx context.Context) (int, error) {
 	_, page, err := c.page(ctx, "/transactions", url.Values{}, "", 1)
-	if code := retry.Status(err); code/100 == 4 && code != http.StatusUnauthorized && code != http.StatusTooManyRequests {
+	switch retry.Status(err) {
+	case http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusUnprocessableEntity: // it wants a customer
 		return -1, nil
 	}
 	return page.Total, err
@@ -122,7 +138,7 @@ func (c *Client) Payment(ctx context.Context, id string) (*ledger.Record, error)
 		return nil, nil
 	}
 	var record ledger.Record
-	err := c.Get(ctx, "/transactions/"+url.PathEscape(id), nil, func(body []byte) error {
+	err := c.Get(ctx, "/transactions/"+url.PathEscape(c.spelling(id)), nil, func(body []byte) error {
 		if !json.Valid(body) {
 			return notJSON(body)
 		}
@@ -140,69 +156,4 @@ func (c *Client) Payment(ctx context.Context, id string) (*ledger.Record, error)
 		return nil, err
 	}
 	return &record, nil
-}
-
-// paging is the fields that say how a list goes on. They may stand under "pagination"
-// or beside "data".
-type paging struct {
-	NextCursor  json.RawMessage
-	HasNextPage *bool
-	Total       text
-}
-
-func (c *Client) page(ctx context.Context, path string, query url.Values, cursor string, size int) (rows []json.RawMessage, page rest.Page, err error) {
-	query.Set("size", strconv.Itoa(size))
-	if cursor != "" {
-		query.Set("cursor", cursor)
-	}
-	err = c.Get(ctx, path, query, func(body []byte) error {
-		var answer struct {
-			Data       *[]json.RawMessage
-			Pagination paging
-			paging
-		}
-		if err := json.Unmarshal(body, &answer); err != nil && !json.Valid(body) {
-			return notJSON(body)
-		} else if err != nil || answer.Data == nil {
-			return retry.Final(fmt.Errorf(`the answer is not a page with a list under "data": %.80q`, body))
-		}
-		rows, page = *answer.Data, answer.Pagination.or(answer.paging).page(len(*answer.Data), size)
-		return nil
-	})
-	return rows, page, err
-}
-
-func notJSON(body []byte) error {
-	if len(body) == 0 {
-		return errors.New("the answer is empty")
-	}
-	return fmt.Errorf("the answer is not whole JSON; it begins %.40q", body)
-}
-
-func (p paging) or(q paging) paging {
-	if len(p.NextCursor) == 0 || string(p.NextCursor) == "null" && len(q.NextCursor) > 0 {
-		p.NextCursor = q.NextCursor
-	}
-	return paging{p.NextCursor, cmp.Or(p.HasNextPage, q.HasNextPage), cmp.Or(p.Total, q.Total)}
-}
-
-func (p paging) page(rows, size int) rest.Page {
-	page := rest.Page{Rows: rows, Total: -1}
-	if total, err := strconv.Atoi(string(p.Total)); err == nil {
-		page.Total = total
-	}
-	var next text
-	if len(p.NextCursor) > 0 && json.Unmarshal(p.NextCursor, &next) != nil {
-		page.Doubt = fmt.Sprintf("nextCursor is not text: %.40s", p.NextCursor)
-	}
-	switch {
-	case p.HasNextPage != nil && !*p.HasNextPage:
-	case next != "":
-		page.Next = strings.Clone(string(next))
-	case p.HasNextPage != nil:
-		page.Doubt = "hasNextPage is true and there is no nextCursor"
-	case len(p.NextCursor) == 0 && page.Total < 0 && rows >= size:
-		page.Doubt = "a full page has no nextCursor, hasNextPage or total, so there may be more"
-	}
-	return page
 }

@@ -42,6 +42,7 @@ func (c *Client) Read(raw []byte) ledger.Record {
 		tx.State.Receipt.Blockchain.TransactionHash, tx.State.TransactionHash, tx.State.Receipt.TransactionHash)))}
 	p := &record.Payment
 	p.ID = r.key("id", tx.ID)
+	c.noteSpelling(p.ID, tx.ID)
 	if p.ID == "" {
 		p.ID = fmt.Sprintf("(no id: %.6x)", sha256.Sum256(raw))
 		r.fail(errors.New("id is missing"))
@@ -54,7 +55,9 @@ func (c *Client) Read(raw []byte) ledger.Record {
 	p.Rail = ledger.RailOf(string(cmp.Or(tx.Request.Rail, tx.Request.Payment.Rail, tx.State.Payment.Rail)))
 	p.Trace = crc32.ChecksumIEEE([]byte(record.Hash))
 	r.status(p, record.Hash != "")
-	p.Updated = r.time("updatedAt", cmp.Or(tx.UpdatedAt, tx.CreatedAt))
+	if tx.UpdatedAt != "" {
+		p.Updated = r.time("updatedAt", tx.UpdatedAt)
+	}
 	p.Created = r.time("createdAt", cmp.Or(tx.CreatedAt, tx.UpdatedAt))
 	if p.Type == ledger.Transfer {
 		r.transfer(p)

@@ -3,6 +3,8 @@
 package rest
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -93,7 +95,10 @@ func (c *Client) Get(ctx context.Context, path string, query url.Values, decode 
 			return err
 		}
 		c.pace.accepted()
-		return decode(body)
+		if err = decode(body); err != nil { // its error may quote the body, and so part of an echoed key
+			err = cmp.Or(decode(bytes.ReplaceAll(body, []byte(c.options.Key), []byte(c.struck()))), err)
+		}
+		return err
 	}, func(err error, wait time.Duration) {
 		if retry.Status(err) == http.StatusTooManyRequests {
 			c.pace.refused(sent, wait)
@@ -119,8 +124,17 @@ func (c *Client) conclude(path string, tries int, err error) error {
 		c.failures.Add(1)
 		err = fmt.Errorf("%w, after %d tries", err, tries)
 	}
-	if strings.Contains(err.Error(), c.options.Key) && len(c.options.Key) > 3 {
-		err = errors.New(strings.ReplaceAll(err.Error(), c.options.Key, "[key]"))
+	if text := strings.ReplaceAll(err.Error(), c.options.Key, c.struck()); text != err.Error() {
+		err = errors.New(text)
 	}
 	return fmt.Errorf("GET %s: %w", path, err)
+}
+
+// struck is what stands for the key in an error. A key of a few letters is no secret, and
+// is in every other word.
+func (c *Client) struck() string {
+	if len(c.options.Key) < 6 {
+		return c.options.Key
+	}
+	return "[key]"
 }

@@ -75,8 +75,8 @@ func TestRetries(t *testing.T) {
 func TestTheKeyStaysOutOfErrors(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		err := client(10, func(w http.ResponseWriter, r *http.Request) { _, _ = w.Write([]byte(r.Header.Get("Api-Key"))) }).
-			Get(t.Context(), "/x", nil, func(body []byte) error { return retry.Final(errors.New(string(body))) })
-		if err == nil || strings.Contains(err.Error(), "sk_secret") {
+			Get(t.Context(), "/x", nil, func(body []byte) error { return retry.Final(errors.New(string(body[:5]))) })
+		if err == nil || strings.Contains(err.Error(), "sk_se") {
 			t.Error(err)
 		}
 	})
