@@ -19,7 +19,7 @@ linters:
       forbid:
         - {pattern: Float64, msg: money is never a float}
     misspell:
-      ignore-rules: [spelt]
+      ignore-rules: [spelt, depositos, descripcion, comision]
     # Imports run one way: cmd, jobs, then provider and reports, then ledger.
     depguard:
       rules:

@@ -109,11 +109,12 @@ func (o *ofx) tag(name, value string, offset int) (err error) {
 		if _, twice := o.fields["TRNAMT"]; twice && name == "TRNAMT" {
 			return faultf(offset, "a transaction has two amounts")
 		}
-		if o.fields != nil && len(o.fields) < 200 {
+		switch {
+		case o.fields != nil && len(o.fields) < 200:
 			o.fields[name] = value
-		} else if name == "CURDEF" {
+		case name == "CURDEF":
 			o.currency = value
-		} else if name == "ACCTID" {
+		case name == "ACCTID":
 			o.account = cmp.Or(o.account, value)
 		}
 	}

@@ -75,13 +75,14 @@ func walk(text string, closed func(e *element, around []*element) (taken bool, e
 	for {
 		offset := int(decoder.InputOffset())
 		token, err := decoder.RawToken()
-		if syntax, is := errors.AsType[*xml.SyntaxError](err); is {
+		switch syntax, is := errors.AsType[*xml.SyntaxError](err); {
+		case is:
 			return faultf(int(decoder.InputOffset()), "the XML is damaged: %.200s", syntax.Msg)
-		} else if errors.Is(err, io.EOF) && len(open) == 0 {
+		case errors.Is(err, io.EOF) && len(open) == 0:
 			return nil
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return faultf(offset, "the file ends inside <%.40s>, so it was cut short", open[len(open)-1].name)
-		} else if err != nil {
+		case err != nil:
 			return faultf(offset, "the XML is damaged: %v", err)
 		}
 

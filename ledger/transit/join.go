@@ -146,7 +146,8 @@ func (x *index) fits(day ledger.Day, d *ledger.Detail) []payout {
 func (x *index) scan(text string, look func(name string, asField bool) bool) {
 	for rest := words(text); len(rest) > 0; {
 		n := min(len(rest), max(1, x.longest))
-		for ; !look(strings.Join(rest[:n], " "), false) && n > 1; n-- {
+		for !look(strings.Join(rest[:n], " "), false) && n > 1 {
+			n--
 		}
 		rest = rest[n:]
 	}
