@@ -13,6 +13,7 @@ linters:
         - (*tieout/internal/table.Table).Close
         - (*tieout/jobs.Results).Close
         - (*tieout/ledger/store.Store).Close
+        - (tieout/ledger/posting.Ledger).Close
         - (io.ReadCloser).Close
         - (*os.File).Close # where it was written, the error is checked
     forbidigo:
@@ -42,7 +43,7 @@ linters:
           files: ["$all", "!**/jobs/**"]
           deny: [{pkg: tieout/ledger/store, desc: only jobs uses the store}]
         pure:
-          files: ["**/ledger/match/**", "**/ledger/journal/**", "**/ledger/transit/**"]
+          files: ["**/ledger/match/**", "**/ledger/journal/**", "**/ledger/transit/**", "**/ledger/audit/**"]
           deny: [{pkg: os}, {pkg: io}, {pkg: net}, {pkg: database}, {pkg: tieout/ledger/books}, {pkg: tieout/ledger/statement}, {pkg: tieout/internal/table}]
 issues:
   max-issues-per-linter: 0

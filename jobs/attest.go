@@ -35,6 +35,11 @@ func (r *Results) Attest(ctx context.Context, key string, claim ledger.Claim, op
 	if err != nil {
 		return nil, err
 	}
+	release, err := r.store.LockTrail(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	attestation := &ledger.Attestation{Subject: ledger.PaymentSubject(p.Provider, p.ID), Claim: claim}
 	if _, err := addEvidence(ctx, r.store, r.rails, registers, nil, []*ledger.Attestation{attestation}, claim.Recorded); err != nil {
 		return nil, err

@@ -22,6 +22,7 @@ type Story struct {
 	Claims      []ledger.Claim
 	Findings    []*ledger.Finding
 	Corrections []*ledger.Correction
+	Decisions   []*ledger.Decision
 }
 
 // Latest returns the current version, or nil where there is no payment.
@@ -47,7 +48,7 @@ func (r *Results) Explain(ctx context.Context, key string) ([]*Story, error) {
 	}
 	for i := 0; i < len(t.stories) && err == nil; i++ { // asking may add stories
 		s := t.stories[i]
-		err = cmp.Or(t.ask(ctx, cmp.Or(s.ProviderID, s.Reference, s.BooksID)), t.conclude(ctx, s))
+		err = cmp.Or(t.ask(ctx, cmp.Or(s.ProviderID, s.Reference, s.BooksID)), t.conclude(ctx, s), t.decisions(ctx, s))
 	}
 	if err == nil && len(t.stories) == 0 {
 		err = fmt.Errorf("nothing in the store has the reference or id %q. Letter case counts, except in a UUID", key)
@@ -120,6 +121,23 @@ func (r *Results) conclude(ctx context.Context, s *Story) (err error) {
 	if p.Type == ledger.OffRamp && (p.State == ledger.Sent || p.Undone()) {
 		s.Claims, err = r.store.Claims(ctx, s.Subject)
 		s.Payout = p.Payout(s.About, r.rails.Credit(&p.Payment, s.Claims, r.Last.Finished))
+	}
+	return err
+}
+
+// decisions adds what people have decided about a story's findings and corrections.
+func (r *Results) decisions(ctx context.Context, s *Story) (err error) {
+	ids := []string{string(ledger.RowSubject(ledger.NameOf(s.Provider), s.BooksID))}
+	for _, f := range s.Findings {
+		ids = append(ids, string(f.ID))
+	}
+	for _, c := range s.Corrections {
+		ids = append(ids, string(c.ID))
+	}
+	s.Decisions, err = r.store.TrailOn(ctx, ids)
+	work := ledger.NewWork(s.Decisions)
+	for _, f := range s.Findings {
+		work.Attach(f, r.Last.Finished.Day(r.config.Timezone.Location))
 	}
 	return err
 }

@@ -22,6 +22,9 @@ func (s *sweep) reconcile(ctx context.Context, in match.Input) (match.Result, er
 		s.progress(Progress{Stage: "Matching"})
 		in.Evidence = s.evidence
 		result := match.Match(in, s.rules)
+		if s.only != nil {
+			result.Reread, askedHolds = slices.DeleteFunc(result.Reread, func(id string) bool { return !s.only[id] }), true
+		}
 		if result.Resweep {
 			if err := s.again(ctx); err != nil {
 				return result, err

@@ -4,15 +4,17 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
+	"tieout/internal/word"
 	"tieout/jobs/config"
 	"tieout/ledger"
 	"tieout/ledger/store"
 	"tieout/ledger/transit"
 )
 
-// Results answers questions from what runs have stored. It asks neither the provider nor
-// the books, and needs no key.
+// Results answers questions from what runs have stored, and takes people's decisions on it.
+// It asks neither the provider nor the books, and needs no key.
 type Results struct {
 	Runs []ledger.Run
 	Last ledger.Run // the latest that had a result; its Number is 0 if none has
@@ -38,14 +40,35 @@ func OpenResults(ctx context.Context, c *config.Config) (*Results, error) {
 // Close closes the store.
 func (r *Results) Close() error { return r.store.Close() }
 
-// Findings returns the open findings, worst first.
-func (r *Results) Findings(ctx context.Context) ([]*ledger.Finding, error) {
-	return r.store.OpenFindings(ctx)
+// Filter picks findings. What is left empty picks all.
+type Filter struct {
+	Kinds      []ledger.Kind
+	Severities []ledger.Severity
+	Customer   string
+	Owner      *string // empty for those that have none
+	OlderThan  time.Duration
+	Accepted   bool // those, in place of the open ones
 }
 
-// Corrections returns the corrections that are not yet posted.
-func (r *Results) Corrections(ctx context.Context) ([]*ledger.Correction, error) {
-	return r.store.OutstandingCorrections(ctx)
+// Findings returns findings, worst first.
+func (r *Results) Findings(ctx context.Context, filter Filter, options Options) ([]*ledger.Finding, error) {
+	findings, findingsErr := r.store.Findings(ctx)
+	work, err := r.store.Work(ctx)
+	now := options.now()
+	return slices.DeleteFunc(findings, func(f *ledger.Finding) bool {
+		work.Attach(f, now.Day(r.config.Timezone.Location))
+		return filter.Accepted != (f.Acceptance != nil) ||
+			len(filter.Kinds) > 0 && !slices.Contains(filter.Kinds, f.Kind) ||
+			len(filter.Severities) > 0 && !slices.Contains(filter.Severities, f.Severity) ||
+			filter.Customer != "" && ledger.Key(filter.Customer) != f.Customer ||
+			filter.Owner != nil && word.Fold(*filter.Owner) != word.Fold(f.Owner) ||
+			filter.OlderThan > 0 && now.Sub(f.FirstSeen) < filter.OlderThan
+	}), cmp.Or(findingsErr, err)
+}
+
+// Corrections returns the corrections that have any of some statuses.
+func (r *Results) Corrections(ctx context.Context, statuses ...ledger.CorrectionStatus) ([]*ledger.Correction, error) {
+	return r.store.Corrections(ctx, statuses...)
 }
 
 // InTransit returns the payouts that are sent and not credited.

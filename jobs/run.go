@@ -8,84 +8,21 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"tieout/jobs/config"
 	"tieout/ledger"
-	"tieout/ledger/books"
 	"tieout/ledger/match"
 	"tieout/ledger/store"
 	"tieout/reports"
 )
 
-// Options vary a run.
-type Options struct {
-	AcceptSmallerBooks bool
-	Progress           func(Progress)   // may be nil
-	Clock              func() time.Time // nil for the real one
-}
-
-// Progress is how far a stage has got. Total is 0 where that cannot be known.
-type Progress struct {
-	Stage       string
-	Done, Total int
-}
-
-// job is one run.
-type job struct {
-	Options
-	config   *config.Config
-	rules    *match.Rules
-	source   books.Source
-	accounts accounts
-	store    *store.Store
-
-	registers  []*ledger.Register
-	evidence   ledger.Evidence
-	hasEntries bool
-}
-
-func (o Options) now() ledger.Instant {
-	if o.Clock == nil {
-		return ledger.At(time.Now())
-	}
-	return ledger.At(o.Clock())
-}
-
-func (o Options) progress(p Progress) {
-	if o.Progress != nil {
-		o.Progress(p)
-	}
-}
-
 // Run sweeps the providers, reads the books, matches them, and leaves the workbook.
 func Run(ctx context.Context, c *config.Config, options Options) (*reports.Nightly, error) {
-	j := &job{Options: options, config: c, rules: c.Rules()}
-	var err error
-	if j.source, err = c.BooksSource(); err != nil {
-		return nil, err
-	}
-	if j.accounts, err = connect(c); err != nil {
-		return nil, err
-	}
-	defer j.accounts.close()
-	if j.store, err = openStore(ctx, c); err != nil {
-		return nil, err
-	}
-	defer j.store.Close()
-	release, err := j.store.LockRun(ctx)
+	j, err := begin(ctx, c, options, false)
 	if err != nil {
 		return nil, err
 	}
-	defer release()
-	if err := j.store.Claim(ctx, string(c.Providers[0].Environment)); errors.Is(err, store.ErrMixed) {
-		return nil, config.Errorf("%w", err)
-	} else if err != nil {
-		return nil, err
-	}
-
+	defer j.end()
 	run, err := j.store.StartRun(ctx, j.now())
 	if err != nil {
 		return nil, err
@@ -102,74 +39,34 @@ func Run(ctx context.Context, c *config.Config, options Options) (*reports.Night
 }
 
 func (j *job) run(ctx context.Context, run ledger.Run) (*reports.Nightly, error) {
-	if err := books.Try(ctx, j.source); err != nil {
+	if err := j.readProviders(ctx, j.resume); err != nil {
 		return nil, err
 	}
-	// The provider first and the books second, so that the books have had every chance
-	// to hear of what the sweep saw.
-	var sweeps []*sweep
-	for _, a := range j.accounts {
-		s, err := j.sweep(ctx, a)
-		if err != nil {
-			return nil, err
-		}
-		sweeps, j.registers = append(sweeps, s), append(j.registers, s.saved.Register)
-	}
-	imports, problems, err := j.readFolder(ctx)
-	if err == nil {
-		err = j.joinEvidence(ctx, imports)
-	}
-	if err != nil {
-		return nil, err
-	}
-	j.progress(Progress{Stage: "Reading the books"})
-	var indexing errgroup.Group
-	indexing.Go(func() error { return j.store.IndexVersions(ctx) })
-	now := j.now()
-	snapshot, err := books.Read(ctx, j.source, j.registers...)
-	if err = errors.Join(err, indexing.Wait()); err != nil {
-		return nil, err
-	}
-
-	report := &reports.Nightly{Run: run, Zone: j.rules.Zone, Since: j.rules.Since, Books: snapshot.Name, Now: now, Problems: problems}
-	bookings, err := j.compare(ctx, report, sweeps, snapshot, now)
+	c, err := j.compare(ctx)
 	if err != nil {
 		return nil, err
 	}
 	j.progress(Progress{Stage: "Writing the workbook"})
-	return report, j.finish(ctx, report, bookings)
+	report := j.report(run, c)
+	return report, j.finish(ctx, report, c)
 }
 
-// compare matches every provider and fills in the report.
-func (j *job) compare(ctx context.Context, report *reports.Nightly, sweeps []*sweep, snapshot *books.Snapshot, now ledger.Instant) (map[ledger.Name][]match.Booking, error) {
-	earlier, err := j.store.Runs(ctx)
-	if err != nil {
-		return nil, err
-	}
-	report.Previous = lastResult(earlier)
+// report sums up a comparison.
+func (j *job) report(started ledger.Run, c *comparison) *reports.Nightly {
+	report := &reports.Nightly{Run: started, Previous: lastResult(j.earlier), Zone: j.rules.Zone, Since: j.rules.Since,
+		Books: c.books.Name, Elsewhere: c.elsewhere, Now: c.now, Problems: j.evidenceProblems}
 	run := &report.Run
-	run.BooksRows, run.StatusesOnly = len(snapshot.Rows), !snapshot.HasAmounts && len(snapshot.Rows) > 0
-	if problem := shortBooks(run.BooksRows, earlier, j.AcceptSmallerBooks); problem != "" {
-		run.BooksShort, report.Problems = true, append(report.Problems, problem)
+	run.BooksRows, run.StatusesOnly = len(c.books.Rows), !c.books.HasAmounts && c.books.Ledger == nil && len(c.books.Rows) > 0
+	if run.BooksShort = c.short != ""; run.BooksShort {
+		report.Problems = append(report.Problems, c.short)
+	} else if c.elsewhere > 0 {
+		report.Advice = append(report.Advice, reports.Plural(c.elsewhere, "row in the books names", "rows in the books name")+" another provider, and so went uncompared.")
 	}
 
-	var shares map[ledger.Name]ledger.Books
-	if shares, report.Elsewhere = divide(snapshot, j.accounts); report.Elsewhere > 0 && report.Elsewhere == run.BooksRows {
-		run.BooksShort = true
-		report.Problems = append(report.Problems, fmt.Sprintf("Every row in the books names another provider, such as %q. Set the provider's name in the configuration to the one that the books use.", snapshot.Rows[0].Provider))
-	} else if report.Elsewhere > 0 {
-		report.Advice = append(report.Advice, reports.Plural(report.Elsewhere, "row in the books names", "rows in the books name")+" another provider, and so went uncompared.")
-	}
-	var results []match.Result
-	bookings := map[ledger.Name][]match.Booking{}
 	unchecked := 0
-	for _, s := range sweeps {
-		result, err := s.reconcile(ctx, match.Input{Books: shares[s.name], BooksShort: run.BooksShort, Now: now})
-		if err != nil {
-			return nil, err
-		}
+	for i, s := range j.sweeps {
+		result := c.results[i]
 		requests, refused := s.Requests()
-		results, bookings[s.name] = append(results, result), result.Bookings
 		report.Providers = append(report.Providers, reports.Provider{Coverage: s.coverage, Tally: result.Tally, Requests: requests, Refused: refused})
 		report.Problems = append(report.Problems, s.problems()...)
 		report.Advice = append(report.Advice, result.Tally.Advice()...)
@@ -191,18 +88,32 @@ func (j *job) compare(ctx context.Context, report *reports.Nightly, sweeps []*sw
 	slices.SortFunc(report.InTransit, ledger.DueFirst)
 	slices.SortFunc(report.Ended, ledger.DueFirst)
 
-	standing, err := j.store.Standing(ctx)
-	if err == nil {
-		report.Changes, err = match.Follow(standing, results, j.rules, now)
-	}
-	return bookings, err
+	return report
 }
 
 // finish gives the verdict, writes the workbook, and only then saves the results: a run
 // that dies between the two is simply run again, and finds the same things new.
-func (j *job) finish(ctx context.Context, report *reports.Nightly, bookings map[ledger.Name][]match.Booking) error {
+func (j *job) finish(ctx context.Context, report *reports.Nightly, c *comparison) error {
+	release, err := j.store.LockTrail(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	standing, err := j.store.Standing(ctx)
+	if err != nil {
+		return err
+	}
+	if report.Changes, err = match.Follow(standing, c.results, j.rules, c.now); err != nil {
+		return err
+	}
+	if report.Trail, err = j.store.Head(ctx); err != nil {
+		return err
+	}
+	report.Work, report.Owners = standing.Work, slices.Concat(j.config.Owners, standing.Work.Owners())
+
 	run, changes := &report.Run, &report.Changes
-	run.OpenFindings, run.NewFindings, run.ClearedFindings = len(changes.Open), len(changes.Opened), len(changes.Closed)
+	run.OpenFindings, run.NewFindings, run.ClearedFindings = len(changes.Open), len(changes.New()), len(changes.Closed)
+	run.AcceptedFindings = len(changes.Accepted)
 	run.Corrections, run.NewCorrections = len(changes.Outstanding), len(changes.Proposed)
 	run.Timing, run.InTransit, run.Problem = len(report.Timing), len(report.InTransit), strings.Join(report.Problems, " ")
 	switch {
@@ -215,7 +126,6 @@ func (j *job) finish(ctx context.Context, report *reports.Nightly, bookings map[
 	}
 
 	name := fmt.Sprintf("tieout-%s-run-%d.xlsx", run.Started.Day(j.rules.Zone), run.Number)
-	var err error
 	if run.Workbook, err = filepath.Abs(filepath.Join(j.config.Path(j.config.Reports), name)); err != nil {
 		return err
 	}
@@ -223,10 +133,28 @@ func (j *job) finish(ctx context.Context, report *reports.Nightly, bookings map[
 		return err
 	}
 	run.Finished = j.now()
-	if err := j.store.FinishRun(ctx, store.Results{Run: *run, Changes: *changes, InTransit: report.InTransit, Bookings: bookings}); err != nil {
+	results := store.Results{Run: *run, Changes: *changes, InTransit: report.InTransit, Bookings: map[ledger.Name][]match.Booking{},
+		Decided: store.Decided{Decisions: changes.Lapsed, Corrections: slices.Concat(changes.Proposed, changes.Relabelled), Showings: c.showings}}
+	for _, correction := range changes.Withdrawn {
+		withdraw(&results.Decided, correction, c.now)
+	}
+	for i, s := range j.sweeps {
+		results.Bookings[s.name] = c.results[i].Bookings
+	}
+	if err := j.store.FinishRun(ctx, results); err != nil {
 		return errors.Join(err, os.Remove(run.Workbook))
 	}
 	return nil
+}
+
+// withdraw takes back a correction whose facts have changed. If a person had approved it,
+// the trail says so.
+func withdraw(d *store.Decided, c *ledger.Correction, now ledger.Instant) {
+	if c.Status == ledger.Approved {
+		d.Carry(ledger.Decision{At: now, By: ledger.Tieout, Act: ledger.Withdraw, Reason: "the facts changed after it was approved"}, c)
+		return
+	}
+	c.Status, d.Corrections = ledger.Withdrawn, append(d.Corrections, c)
 }
 
 // lastResult returns the latest run that had a result, or the zero Run.

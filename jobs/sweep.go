@@ -23,17 +23,23 @@ type sweep struct {
 	saved    *store.Sweep
 	coverage ledger.Coverage
 	answers  map[string]match.Answer
-	failure  error // the first reason why an id could not be read
+	only     map[string]bool // if there was no sweep, the ids that may be read
+	failure  error           // the first reason why an id could not be read
 }
 
-func (j *job) sweep(ctx context.Context, a *account) (*sweep, error) {
+// resume sweeps a provider, from where an interrupted sweep stopped if that was lately.
+func (j *job) resume(ctx context.Context, a *account) (*sweep, error) {
+	return j.sweep(ctx, a, time.Duration(a.settings.ResumeWithin))
+}
+
+func (j *job) sweep(ctx context.Context, a *account, resumeWithin time.Duration) (*sweep, error) {
 	s := &sweep{account: a, job: j, answers: map[string]match.Answer{}}
 	var customers []ledger.Customer
 	var listErr error
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		now := j.now()
-		s.saved, err = j.store.Sweep(groupCtx, a.name, now, now.Add(-time.Duration(a.settings.ResumeWithin)))
+		s.saved, err = j.store.Sweep(groupCtx, a.name, now, now.Add(-resumeWithin))
 		return err
 	})
 	group.Go(func() error {

@@ -2,7 +2,9 @@ package jobs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -153,12 +155,12 @@ func (w *world) results() *Results {
 // stored returns what the store says is open, waiting and in transit.
 func (w *world) stored() (lines []string) {
 	results := w.results()
-	findings, err := results.Findings(w.Context())
+	findings, err := results.Findings(w.Context(), Filter{}, w.options())
 	w.must(err)
 	for _, f := range findings {
 		lines = append(lines, fmt.Sprint(f.Kind, " ", f.ID, " ", f.Facts()))
 	}
-	corrections, err := results.Corrections(w.Context())
+	corrections, err := results.Corrections(w.Context(), ledger.Outstanding...)
 	w.must(err)
 	for _, c := range corrections {
 		lines = append(lines, fmt.Sprint(*c))
@@ -186,4 +188,54 @@ func kinds(findings []*ledger.Finding) string {
 		all = append(all, f.Kind)
 	}
 	return fmt.Sprint(all)
+}
+
+func (w *world) corrections(statuses ...ledger.CorrectionStatus) []*ledger.Correction {
+	w.Helper()
+	results, err := OpenResults(w.Context(), w.config())
+	w.must(err)
+	defer results.Close()
+	corrections, err := results.Corrections(w.Context(), statuses...)
+	w.must(err)
+	return corrections
+}
+
+// decide makes a decision, and returns why it was refused.
+func decide[ID ~string](w *world, d ledger.Decision, ids ...ID) error {
+	w.Helper()
+	results, err := OpenResults(w.Context(), w.config())
+	w.must(err)
+	defer results.Close()
+	var texts []string
+	for _, id := range ids {
+		texts = append(texts, string(id))
+	}
+	d.By = cmp.Or(d.By, "Controller")
+	rulings, err := results.Decide(w.Context(), d, texts, w.options())
+	w.must(err)
+	for _, r := range rulings {
+		err = errors.Join(err, r.Refusal)
+	}
+	return err
+}
+
+func (w *world) approveAll() {
+	w.Helper()
+	w.must(decide(w, ledger.Decision{Act: ledger.Approve}, ledger.IDs(w.corrections(ledger.Proposed))...))
+}
+
+func (w *world) post() (*Posting, error) {
+	return Post(w.Context(), w.config(), Delivery{By: "Engineer"}, w.options())
+}
+
+func (w *world) verify() error {
+	_, err := w.results().Verify(w.Context())
+	return err
+}
+
+// unbooked adds a payment that the books missed.
+func (w *world) unbooked(kind, rail string) *sim.Payment {
+	p := w.company.Payment(kind, rail, w.now.Add(-10*day))
+	w.provider.Put(p)
+	return p
 }

@@ -2,73 +2,13 @@ package ledger
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
+	"tieout/internal/word"
 	"tieout/ledger/money"
 )
-
-// Role is an account's part in an entry. The configuration maps roles to account codes.
-type Role string
-
-// The roles; docs/corrections.md shows the entries that use them.
-const (
-	Wallet          Role = "wallet"
-	Collections     Role = "collections"
-	Payouts         Role = "payouts"
-	InTransit       Role = "in_transit"
-	Fees            Role = "fees"
-	Conversion      Role = "conversion"
-	Transfers       Role = "transfers"
-	DueFromProvider Role = "due_from_provider"
-	ReturnsDue      Role = "returns_due"
-	ReturnLosses    Role = "return_losses"
-	Overpayments    Role = "overpayments"
-)
-
-// Roles lists every role.
-var Roles = []Role{Wallet, Collections, Payouts, InTransit, Fees, Conversion, Transfers,
-	DueFromProvider, ReturnsDue, ReturnLosses, Overpayments}
-
-// Line is one posting: a debit where Amount is positive, a credit where it is negative.
-type Line struct {
-	Role     Role           `json:"role"`
-	Account  string         `json:"account"`
-	Customer Name           `json:"customer_id"`
-	Currency money.Currency `json:"currency"`
-	Amount   money.Decimal  `json:"amount"`
-}
-
-// Sides returns the debit and the credit, of which one is 0.
-func (l Line) Sides() (debit, credit money.Decimal) {
-	if l.Amount.IsNeg() {
-		return debit, l.Amount.Neg()
-	}
-	return l.Amount, credit
-}
-
-// Movement is one of the dated steps of a payment. Each is corrected by itself, so that
-// a December payout and its January return never become one net amount.
-type Movement uint8
-
-// The movements, in the order in which they happen.
-const (
-	MovementPaid Movement = iota
-	MovementCredited
-	MovementReturned
-	Movements // how many there are
-)
-
-var movementNames = []string{"paid", "credited", "returned"}
-
-func (m Movement) String() string { return movementNames[m] }
-
-// MarshalText writes the name.
-func (m Movement) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
-
-// UnmarshalText reads the name.
-func (m *Movement) UnmarshalText(text []byte) error { return named(m, movementNames, text) }
 
 // CorrectionID stands for a correction's payment, place and content: C-4QH8D2WZ6N0R.
 type CorrectionID string
@@ -79,21 +19,80 @@ type CorrectionStatus string
 // The statuses of a correction.
 const (
 	Proposed  CorrectionStatus = "proposed"
+	Approved  CorrectionStatus = "approved"
+	Sending   CorrectionStatus = "sending"  // handed to the ledger, which has not yet said that it has it
+	Exported  CorrectionStatus = "exported" // in a batch that nobody has yet marked as posted
+	InDoubt   CorrectionStatus = "unknown"  // sent, and only a person can find out whether it arrived
+	Posted    CorrectionStatus = "posted"
+	Rejected  CorrectionStatus = "rejected"
 	Withdrawn CorrectionStatus = "withdrawn" // the facts behind it changed
 )
+
+// Waiting are the statuses of a correction that has not left tieout, and so can be withdrawn.
+var Waiting = []CorrectionStatus{Proposed, Approved}
+
+// UnderWay are the statuses of a correction that may or may not be in the ledger.
+var UnderWay = []CorrectionStatus{Sending, Exported, InDoubt}
+
+// Outstanding are the statuses of a correction that is not yet posted.
+var Outstanding = slices.Concat(Waiting, UnderWay)
+
+// Statuses lists them all.
+var Statuses = append([]CorrectionStatus{Posted, Rejected, Withdrawn}, Outstanding...)
+
+// UnmarshalText reads a status.
+func (s *CorrectionStatus) UnmarshalText(text []byte) error {
+	if *s = CorrectionStatus(text); !slices.Contains(Statuses, *s) {
+		return fmt.Errorf("%q is none of %v", text, Statuses)
+	}
+	return nil
+}
 
 // Correction is a journal entry that brings the books into line with the provider.
 // It is never edited: other content is another correction.
 type Correction struct {
-	ID     CorrectionID
-	Status CorrectionStatus
+	ID CorrectionID
 	About
 	Finding  FindingID // empty for a routine entry
 	Movement Movement
-	Sequence int // how many corrections were posted for the subject before it
+	Sequence int // how many corrections were posted before it for this movement of its subject
 	Date     Day
 	Memo     string
 	Lines    []Line
+	Basis    Basis
+	Progress
+}
+
+// Basis is what a correction rests on, beside the provider's record.
+type Basis struct {
+	Books       string         `json:"books,omitempty"` // stands for what the books said, so that a change can be noticed
+	ByReference bool           `json:"by_reference,omitempty"`
+	Witnesses   []string       `json:"witnesses,omitempty"` // who supplied an attestation or a link behind it
+	Reverses    []CorrectionID `json:"reverses,omitempty"`
+}
+
+// Progress is how far a correction has got.
+type Progress struct {
+	Status   CorrectionStatus
+	Approver string
+	Via      string  // where it was sent, or the batch that it is in
+	Sent     Instant // when it first left tieout
+	Showing  Showing
+}
+
+// Showing says whether the books that tieout reads include a posted correction. One that
+// they show is already in their amounts, and must not be counted a second time.
+type Showing string
+
+// A correction that was just posted has no Showing until the books are read again.
+const (
+	Shown    Showing = "shown"
+	NotShown Showing = "not shown"
+)
+
+// WitnessedBy reports whether a person supplied evidence for the correction, and so may not approve it.
+func (c *Correction) WitnessedBy(name string) bool {
+	return slices.ContainsFunc(c.Basis.Witnesses, func(witness string) bool { return word.Fold(witness) == word.Fold(name) })
 }
 
 // Seal gives a correction its id, and refuses one that does not balance.
@@ -105,25 +104,17 @@ func (c *Correction) Seal() error {
 	for _, l := range c.Lines {
 		parts = append(parts, string(l.Role), l.Account, l.Customer.String(), l.Currency.String(), l.Amount.String())
 	}
-	c.ID = CorrectionID("C-" + digest(parts...))
+	c.ID = CorrectionID("C-" + Digest(parts...))
 	return nil
 }
 
-// Balanced checks that there are lines, and that debits equal credits in each currency.
-func Balanced(lines []Line) error {
-	if len(lines) == 0 {
-		return errors.New("it has no lines")
+// IDs returns the ids of corrections.
+func IDs(corrections []*Correction) []CorrectionID {
+	ids := make([]CorrectionID, len(corrections))
+	for i, c := range corrections {
+		ids[i] = c.ID
 	}
-	var totals money.Totals
-	for _, l := range lines {
-		totals.AddValue(l.Amount, l.Currency)
-	}
-	for currency, total := range totals {
-		if !total.IsZero() {
-			return fmt.Errorf("it is out of balance by %s", money.New(total, currency))
-		}
-	}
-	return nil
+	return ids
 }
 
 // JournalOrder orders corrections by date, keeping one payment's in the order of its movements.
@@ -132,4 +123,37 @@ func JournalOrder(a, b *Correction) int {
 		return cmp.Compare(a.Date, b.Date)
 	}
 	return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Movement, b.Movement), cmp.Compare(a.ID, b.ID))
+}
+
+// CorrectionJSON is a correction as scripts read it and, without its status, as it is posted.
+type CorrectionJSON struct {
+	ID     CorrectionID     `json:"id"`
+	Status CorrectionStatus `json:"status,omitempty"`
+	About
+	Finding  FindingID      `json:"finding"`
+	Movement Movement       `json:"movement"`
+	Reverses []CorrectionID `json:"reverses,omitempty"`
+	Date     Day            `json:"date"`
+	Memo     string         `json:"memo"`
+	Lines    []LineJSON     `json:"lines"`
+}
+
+// LineJSON is a line with a side for each sign.
+type LineJSON struct {
+	Account  string         `json:"account"`
+	Role     Role           `json:"role"`
+	Customer Name           `json:"customer_id"`
+	Currency money.Currency `json:"currency"`
+	Debit    string         `json:"debit"`
+	Credit   string         `json:"credit"`
+}
+
+// JSON returns the correction in its published form.
+func (c *Correction) JSON() CorrectionJSON {
+	object := CorrectionJSON{c.ID, c.Status, c.About, c.Finding, c.Movement, c.Basis.Reverses, c.Date, c.Memo, nil}
+	for _, l := range c.Lines {
+		debit, credit := l.Sides()
+		object.Lines = append(object.Lines, LineJSON{l.Account, l.Role, l.Customer, l.Currency, debit.String(), credit.String()})
+	}
+	return object
 }

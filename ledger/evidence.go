@@ -3,6 +3,7 @@ package ledger
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"tieout/ledger/money"
 )
@@ -59,7 +60,7 @@ func Identify(statement []*Entry) {
 		for _, d := range e.Details {
 			parts = append(append(parts, d.Fate.String(), d.Amount.String(), d.Text), d.Keys...)
 		}
-		content := digest(parts...)
+		content := Digest(parts...)
 		seen[content]++
 		e.ID = EntryID(content + "-" + strconv.Itoa(seen[content]))
 	}
@@ -94,6 +95,12 @@ func (c *Claim) Source() string {
 type Attestation struct {
 	Subject Subject
 	Claim
+}
+
+// Decision returns the attestation as the audit trail has it.
+func (a *Attestation) Decision() Decision {
+	value := strings.TrimSpace(fmt.Sprint(a.Fate, " ", a.Day, " ", a.Amount))
+	return Decision{At: a.Recorded, By: a.By, Act: Attest, On: string(a.Subject), Value: value, Reason: a.Reason}
 }
 
 // Evidence holds the claims about each payout.

@@ -2,6 +2,10 @@ package ledger
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 
 	"tieout/ledger/money"
@@ -23,6 +27,8 @@ const (
 	CustomerDiffers     Kind = "customer_differs"
 	OutcomeUnknown      Kind = "outcome_unknown"
 	RefundDue           Kind = "refund_due"
+	ReversalDue         Kind = "reversal_due"
+	PostingDiffers      Kind = "posting_differs"
 	Stuck               Kind = "stuck"
 	NotCredited         Kind = "not_credited"
 	ReceiptInconsistent Kind = "receipt_inconsistent"
@@ -35,8 +41,17 @@ var Severities = map[Kind]Severity{
 	PaidTwice: Critical, MissingAtProvider: Critical, OutcomeUnknown: Critical,
 	MissingInBooks: High, StatusDiffers: High, AmountDiffers: High, BookedTwice: High,
 	LinkConflict: High, CustomerDiffers: High, RefundDue: High, NotCredited: High, Unreadable: High,
+	ReversalDue: High, PostingDiffers: High,
 	FeeDiffers: Medium, Stuck: Medium, ReceiptInconsistent: Medium,
 	UpdateMissed: Low,
+}
+
+// UnmarshalText reads a kind's name.
+func (k *Kind) UnmarshalText(text []byte) error {
+	if *k = Kind(text); Severities[*k] == 0 {
+		return fmt.Errorf("%q is none of %v", text, slices.Sorted(maps.Keys(Severities)))
+	}
+	return nil
 }
 
 // Severity is how soon a finding needs a person.
@@ -89,7 +104,7 @@ type FindingID string
 
 // NewFindingID returns the id of the finding of a kind on a subject.
 func NewFindingID(kind Kind, subject Subject) FindingID {
-	return FindingID("F-" + digest(string(kind), string(subject)))
+	return FindingID("F-" + Digest(string(kind), string(subject)))
 }
 
 // Finding is one thing that is wrong, or that a person must look into.
@@ -107,13 +122,20 @@ type Finding struct {
 	FirstSeen Instant
 	ClosedAt  Instant
 	ClosedAs  Closure
+
+	FollowUp
+	New bool // this run opened it, or opened it again
 }
 
 // Closure is why a finding is no longer open.
 type Closure string
 
-// Cleared closes a finding whose cause is gone.
-const Cleared Closure = "cleared"
+// The closures. A finding that is accepted is not closed in the store: it is open again
+// as soon as its acceptance stops holding.
+const (
+	Cleared   Closure = "cleared"   // its cause is gone
+	Corrected Closure = "corrected" // its corrections were posted
+)
 
 // Side is what one side says about a payment, as a finding shows it.
 type Side struct {
@@ -147,17 +169,30 @@ func (s *Side) Status() string {
 	return state + " (" + step + ")"
 }
 
-// Facts stands for everything that the finding says, so that a change can be noticed.
-func (f *Finding) Facts() string {
-	parts := []string{f.Severity.String(), f.Message, f.Action, f.AtStake.String(), f.Reference, f.ProviderID, f.BooksID, f.Customer}
+// Substance stands for what a person decides on in a finding. It leaves out what can change
+// while the trouble stays the same: times, advice, lookalikes and line numbers.
+func (f *Finding) Substance() string {
+	parts := []string{f.Severity.String(), f.AtStake.String(), f.ProviderID, f.BooksID}
+	if f.Kind != MissingInBooks && f.Kind != MissingAtProvider && f.Kind != Unreadable {
+		parts = append(parts, f.Message)
+	}
 	for _, s := range []*Side{f.AtProvider, f.InBooks} {
 		if s != nil {
-			updated, _ := s.Updated.MarshalText()
-			parts = append(parts, s.Type.String(), s.Status(), s.Source.String(), s.Target.String(), s.Fee.String(),
-				s.Customer.String(), string(updated))
+			parts = append(parts, s.Type.String(), s.Status(), s.Source.String(), s.Target.String(), s.Fee.String(), s.Customer.String())
 		}
 	}
-	return digest(parts...)
+	return Digest(parts...)
+}
+
+// Facts stands for everything that the finding says, so that any change can be noticed.
+func (f *Finding) Facts() string {
+	parts := []string{f.Substance(), f.Message, f.Action, f.Reference, f.Customer}
+	for _, s := range []*Side{f.AtProvider, f.InBooks} {
+		if s != nil {
+			parts = append(parts, strconv.FormatInt(int64(s.Updated), 10))
+		}
+	}
+	return Digest(parts...)
 }
 
 // WorstFirst orders findings by severity, then by kind and currency, then by the money at stake.

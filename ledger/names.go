@@ -64,8 +64,8 @@ var isUUID = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`).M
 // Crockford's alphabet has no I, L, O or U, so an id survives being read aloud.
 var idEncoding = base32.NewEncoding("0123456789ABCDEFGHJKMNPQRSTVWXYZ")
 
-// digest returns twelve characters (60 bits) that stand for the parts.
-func digest(parts ...string) string {
+// Digest returns twelve characters (60 bits) that stand for the parts.
+func Digest(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return idEncoding.EncodeToString(sum[:10])[:12]
 }

@@ -12,10 +12,11 @@ type Row struct {
 	Reference  string
 	ProviderID string
 
-	Source   money.Amount
-	Target   money.Amount
-	Fee      money.Amount
-	Returned money.Amount
+	Source     money.Amount
+	Target     money.Amount
+	Fee        money.Amount
+	PartnerFee money.Amount // the part of Fee that is the company's own
+	Returned   money.Amount
 
 	Created Instant
 	Updated Instant // the provider's update time on the last event that was applied
@@ -27,8 +28,9 @@ type Row struct {
 	Clues    Name  // where its cells have slid out of their columns, all of them, one to a line
 	Line     int32 // where it stood in the file or the query's result
 
-	Type  Type
-	State State
+	Type    Type
+	State   State
+	Keyless bool // its only problem is that it has nothing to be joined by
 }
 
 // Unreadable reports whether the row could not be understood; Problem says why.
@@ -40,9 +42,27 @@ func (r *Row) Changed() Instant { return max(r.Created, r.Updated) }
 // Books is one snapshot of the company's records.
 type Books struct {
 	Rows []*Row
+	// Ledger holds the lines that were really posted. It is nil where only the rows are known.
+	Ledger *Ledger
 	// HasAmounts is false where there is no source or target amount column, so that
 	// only statuses can be compared.
 	HasAmounts bool
 	// Precision is the finest unit of time that the column of update times keeps.
 	Precision time.Duration
+}
+
+// Ledger is the lines that the company's ledger holds for its payments.
+type Ledger struct {
+	ByRow        map[string][]LedgerLine // by books id
+	ByCorrection map[CorrectionID][]LedgerLine
+}
+
+// LedgerLine is one line of the company's ledger: a debit where Amount is positive.
+type LedgerLine struct {
+	Amount     money.Amount
+	Account    Name
+	Customer   Name
+	Correction Name // the id of the correction that it belongs to
+	Problem    Name // why it cannot be read
+	Date       Day
 }

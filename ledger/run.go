@@ -13,25 +13,26 @@ const (
 
 // Run is the record of one reconciliation.
 type Run struct {
-	Number          int     `json:"run" db:"number"`
-	Started         Instant `json:"started_at" db:"started_at"`
-	Finished        Instant `json:"finished_at,omitempty" db:"finished_at"`
-	Verdict         Verdict `json:"verdict" db:"verdict"`
-	ProviderRecords int     `json:"provider_records" db:"provider_records"`
-	NewVersions     int     `json:"new_versions" db:"new_versions"`
-	BooksRows       int     `json:"books_rows" db:"books_rows"`
-	BooksShort      bool    `json:"books_short,omitempty" db:"books_short"`
-	StatusesOnly    bool    `json:"statuses_only,omitempty" db:"statuses_only"`
-	OpenFindings    int     `json:"open_findings" db:"open_findings"`
-	NewFindings     int     `json:"new_findings" db:"new_findings"`
-	ClearedFindings int     `json:"cleared_findings" db:"cleared_findings"`
-	Timing          int     `json:"timing" db:"timing"`
-	Corrections     int     `json:"corrections" db:"corrections"`
-	NewCorrections  int     `json:"new_corrections" db:"new_corrections"`
-	InTransit       int     `json:"in_transit" db:"in_transit"`
-	Requests        int     `json:"requests" db:"requests"`
-	Workbook        string  `json:"workbook" db:"workbook"`
-	Problem         string  `json:"problem,omitempty" db:"problem"` // why it is incomplete, or failed
+	Number           int     `json:"run" db:"number"`
+	Started          Instant `json:"started_at" db:"started_at"`
+	Finished         Instant `json:"finished_at,omitempty" db:"finished_at"`
+	Verdict          Verdict `json:"verdict" db:"verdict"`
+	ProviderRecords  int     `json:"provider_records" db:"provider_records"`
+	NewVersions      int     `json:"new_versions" db:"new_versions"`
+	BooksRows        int     `json:"books_rows" db:"books_rows"`
+	BooksShort       bool    `json:"books_short,omitempty" db:"books_short"`
+	StatusesOnly     bool    `json:"statuses_only,omitempty" db:"statuses_only"`
+	OpenFindings     int     `json:"open_findings" db:"open_findings"`
+	AcceptedFindings int     `json:"accepted_findings" db:"accepted_findings"`
+	NewFindings      int     `json:"new_findings" db:"new_findings"`
+	ClearedFindings  int     `json:"cleared_findings" db:"cleared_findings"`
+	Timing           int     `json:"timing" db:"timing"`
+	Corrections      int     `json:"corrections" db:"corrections"`
+	NewCorrections   int     `json:"new_corrections" db:"new_corrections"`
+	InTransit        int     `json:"in_transit" db:"in_transit"`
+	Requests         int     `json:"requests" db:"requests"`
+	Workbook         string  `json:"workbook" db:"workbook"`
+	Problem          string  `json:"problem,omitempty" db:"problem"` // why it is incomplete, or failed
 }
 
 // HasResult reports whether the run got as far as a workbook.

@@ -13,7 +13,7 @@ import (
 
 func (n *Nightly) agreed() (payments int) {
 	for _, p := range n.Providers {
-		payments += p.Tally.Provider.Outcomes[match.Agreed].Records
+		payments += p.Tally.Provider.Outcomes[match.Agreed].Records + p.Tally.Provider.Outcomes[match.Corrected].Records
 	}
 	return payments
 }

@@ -1,6 +1,8 @@
 package reports
 
 import (
+	"slices"
+
 	"github.com/quagmt/udecimal"
 
 	"tieout/ledger"
@@ -25,11 +27,16 @@ func postings(corrections []*ledger.Correction) []posting {
 	return all
 }
 
-func correctionColumns() []sheet.Column[posting] {
+func (n *Nightly) correctionColumns() []sheet.Column[posting] {
+	form, check := formColumns(n, correctionsSheet, func(p posting) (id, state string) { return string(p.ID), string(p.Status) })
+	return slices.Concat(entryColumns(), form, entryOrigins(), []sheet.Column[posting]{check})
+}
+
+func entryColumns() []sheet.Column[posting] {
 	side := func(value money.Decimal) sheet.Cell {
 		return unlessZero(udecimal.Max(value, udecimal.Zero), sheet.Plain)
 	}
-	return append([]sheet.Column[posting]{
+	return []sheet.Column[posting]{
 		{Heading: "Correction", Cell: func(p posting) sheet.Cell {
 			if p.first {
 				return sheet.Text(string(p.ID)).In(sheet.Strong)
@@ -43,7 +50,16 @@ func correctionColumns() []sheet.Column[posting] {
 		text("Currency", func(p posting) string { return p.line.Currency.String() }),
 		{Heading: "Debit", Cell: func(p posting) sheet.Cell { return side(p.line.Amount) }},
 		{Heading: "Credit", Cell: func(p posting) sheet.Cell { return side(p.line.Amount.Neg()) }},
-		text("Role", func(p posting) string { return string(p.line.Role) }),
+		text("Approved by", func(p posting) string { return p.Approver }),
+	}
+}
+
+// entryOrigins lead back to what an entry is about.
+func entryOrigins() []sheet.Column[posting] {
+	role := text("Role", func(p posting) string { return string(p.line.Role) })
+	role.Unprinted = true
+	return append([]sheet.Column[posting]{
+		role,
 		text("Finding", func(p posting) string { return string(p.Finding) }),
 		text("Reference", func(p posting) string { return p.Reference }),
 	}, ids(func(p posting) ledger.About {

@@ -27,8 +27,9 @@ func ids[T any](about func(T) ledger.About) []sheet.Column[T] {
 	return columns
 }
 
-func (n *Nightly) findingColumns() []findingColumn {
-	return slices.Concat([]findingColumn{
+// whatColumns say which finding it is, and what differs.
+func whatColumns() []findingColumn {
+	return []findingColumn{
 		text("Finding", func(f *ledger.Finding) string { return string(f.ID) }),
 		{Heading: "Severity", Cell: func(f *ledger.Finding) sheet.Cell { return severity(f.Severity) }},
 		text("Kind", func(f *ledger.Finding) string { return string(f.Kind) }),
@@ -36,15 +37,36 @@ func (n *Nightly) findingColumns() []findingColumn {
 		{Heading: "At stake", Cell: func(f *ledger.Finding) sheet.Cell { return bare(f.AtStake) }},
 		text("Currency", func(f *ledger.Finding) string { return f.AtStake.Currency.String() }),
 		text("What differs", func(f *ledger.Finding) string { return f.Message }),
+	}
+}
+
+func findingState(f *ledger.Finding) (id, state string) { return string(f.ID), FindingState(f) }
+
+func (n *Nightly) acceptedColumns() []findingColumn {
+	form, check := formColumns(n, acceptedSheet, findingState)
+	form[0].Unprinted = true
+	return slices.Concat(whatColumns(), []findingColumn{
+		text("Accepted by", func(f *ledger.Finding) string { return f.Acceptance.By }),
+		{Heading: "On", Cell: func(f *ledger.Finding) sheet.Cell { return sheet.Date(f.Acceptance.At.Day(n.Zone)) }},
+		{Heading: "Accepted until", Cell: func(f *ledger.Finding) sheet.Cell { return sheet.Date(f.Acceptance.Until) }},
+		text("Reason", func(f *ledger.Finding) string { return f.Acceptance.Reason }),
+	}, form, n.sideColumns(), []findingColumn{check})
+}
+
+func (n *Nightly) findingColumns() []findingColumn {
+	form, check := formColumns(n, findingsSheet, findingState)
+	sides := n.sideColumns()
+	sides[0].Unprinted = true
+	return slices.Concat(whatColumns(), []findingColumn{
 		text("What to do", func(f *ledger.Finding) string { return f.Action }),
 		{Heading: "New", Cell: func(f *ledger.Finding) sheet.Cell {
-			if n.isNew(f) {
+			if f.New {
 				return sheet.Text("new").In(sheet.Strong)
 			}
 			return sheet.Cell{}
 		}},
 		{Heading: "First seen", Cell: func(f *ledger.Finding) sheet.Cell { return sheet.Date(f.FirstSeen.Day(n.Zone)) }},
-	}, n.sideColumns())
+	}, form, sides, []findingColumn{check})
 }
 
 func (n *Nightly) timingColumns() []findingColumn {

@@ -25,6 +25,9 @@ type Nightly struct {
 	Problems  []string // why it is incomplete
 	Advice    []string
 	Changes   match.Changes
+	Work      ledger.Work
+	Owners    []string        // to choose from
+	Trail     ledger.Decision // the audit trail's last record
 	Timing    []*ledger.Finding
 	InTransit []*ledger.Payout
 	Ended     []*ledger.Payout // lately credited or returned, or credited short
@@ -42,6 +45,7 @@ type Provider struct {
 const (
 	summarySheet      = "Summary"
 	findingsSheet     = "Findings"
+	acceptedSheet     = "Accepted"
 	transitSheet      = "In transit"
 	correctionsSheet  = "Corrections"
 	payoutsSheet      = "Payouts"
@@ -57,7 +61,10 @@ func (n *Nightly) Save(path string) error {
 	book.Page(n.summary())
 	sheet.Table(book, findingsSheet, n.findingColumns(), n.Changes.Open)
 	sheet.Table(book, transitSheet, n.transitColumns(), n.InTransit)
-	sheet.Table(book, correctionsSheet, correctionColumns(), postings(n.Changes.Outstanding))
+	sheet.Table(book, correctionsSheet, n.correctionColumns(), postings(n.Changes.Outstanding))
+	if len(n.Changes.Accepted) > 0 {
+		sheet.Table(book, acceptedSheet, n.acceptedColumns(), n.Changes.Accepted)
+	}
 	if len(n.Timing) > 0 {
 		sheet.Table(book, timingSheet, n.timingColumns(), n.Timing)
 	}
@@ -78,6 +85,9 @@ func (n *Nightly) Headline() string {
 	switch run.Verdict {
 	case ledger.Reconciled:
 		headline = "Reconciled: the books agree with the provider."
+		if run.AcceptedFindings > 0 {
+			headline = fmt.Sprintf("Reconciled, apart from %s.", Plural(run.AcceptedFindings, "accepted finding", "accepted findings"))
+		}
 	case ledger.Incomplete:
 		headline = fmt.Sprintf("Incomplete: not everything could be read. %s open so far.", Plural(run.OpenFindings, "finding is", "findings are"))
 	default:

@@ -42,6 +42,11 @@ func (n *Nightly) summary() *sheet.Page {
 	n.news(p)
 	n.byCurrency(p)
 	n.byKind(p)
+	p.Row()
+	p.Line("To accept, assign or approve: fill in the blue columns, save, and run tieout review FILE --by NAME.", sheet.Note)
+	if n.Trail.Number > 0 {
+		p.Line(fmt.Sprintf("The audit trail stood at record %d, hash %s.", n.Trail.Number, n.Trail.Hash), sheet.Note)
+	}
 	return p
 }
 
@@ -59,6 +64,9 @@ func (n *Nightly) figures(p *sheet.Page) {
 		p.Row(sheet.Text(label).LinkTo(name).Across(2), sheet.Count(count).In(sheet.Strong), sheet.Text(more).Across(3))
 	}
 	figure("Open findings", findingsSheet, run.OpenFindings, fmt.Sprintf("%s new, %s cleared", Grouped(run.NewFindings), Grouped(run.ClearedFindings)))
+	if run.AcceptedFindings > 0 {
+		figure("Accepted findings", acceptedSheet, run.AcceptedFindings, "each by a named person, with a reason")
+	}
 	figure("Corrections not yet posted", correctionsSheet, run.Corrections, Grouped(run.NewCorrections)+" new")
 	figure("Payouts in transit", transitSheet, run.InTransit, Grouped(n.Overdue())+" overdue; by rail and age on the Payouts sheet")
 	if run.Timing > 0 {
@@ -73,7 +81,7 @@ func (n *Nightly) news(p *sheet.Page) {
 	} else {
 		p.Section(fmt.Sprintf("New since run %d, %s", n.Previous.Number, n.Previous.Started.Clock(n.Zone)))
 	}
-	opened := n.Changes.Opened
+	opened := n.Changes.New()
 	if len(opened) == 0 {
 		p.Line("No new findings.", sheet.Note)
 		return
@@ -133,7 +141,7 @@ func (n *Nightly) Groups() []Group {
 			groups = append(groups, Group{Severity: f.Severity, Kind: f.Kind, Currency: f.AtStake.Currency})
 		}
 		g := &groups[len(groups)-1]
-		if g.Open++; n.isNew(f) {
+		if g.Open++; f.New {
 			g.New++
 		}
 		if f.AtStake.Stated() {
@@ -142,8 +150,6 @@ func (n *Nightly) Groups() []Group {
 	}
 	return groups
 }
-
-func (n *Nightly) isNew(f *ledger.Finding) bool { return f.FirstSeen >= n.Run.Started }
 
 func (n *Nightly) byKind(p *sheet.Page) {
 	groups := n.Groups()

@@ -73,13 +73,14 @@ func (v view) tell(s *jobs.Story, raw bool) {
 	v.printColumns(v.timeline(s))
 	for _, f := range s.Findings {
 		if f.ClosedAt == 0 {
-			v.printf("\n%s  %s  %s\n  %s\n  %s\n", f.ID, f.Severity, f.Kind, f.Message, f.Action)
+			v.printf("\n")
+			v.printFinding(f)
 			v.printSides(f)
 		}
 	}
 	for _, c := range s.Corrections {
 		v.printf("\n")
-		v.printCorrection("", c)
+		v.printCorrection(c)
 	}
 	for i, version := range s.Versions {
 		if raw {
@@ -125,6 +126,9 @@ func (v view) timeline(s *jobs.Story) *columns {
 			events = append(events, event{f.ClosedAt, fmt.Sprintf("%s %s", f.ID, f.ClosedAs)})
 		}
 	}
+	for _, d := range s.Decisions {
+		events = append(events, event{d.At, fmt.Sprintf("%s: %s %s", d.By, d.On, describe(*d))})
+	}
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.at, b.at) })
 	table := newColumns("  ", "", "")
 	for _, e := range events {
@@ -161,13 +165,14 @@ func (v view) printSides(f *ledger.Finding) {
 
 type storyJSON struct {
 	ledger.About
-	BooksStatus string           `json:"books_status"`
-	Outcome     string           `json:"outcome"`
-	Payout      *payoutJSON      `json:"payout,omitempty"`
-	Evidence    []claimJSON      `json:"evidence"`
-	Versions    []versionJSON    `json:"versions"`
-	Findings    []findingJSON    `json:"findings"`
-	Corrections []correctionJSON `json:"corrections"`
+	BooksStatus string                  `json:"books_status"`
+	Outcome     string                  `json:"outcome"`
+	Payout      *payoutJSON             `json:"payout,omitempty"`
+	Evidence    []claimJSON             `json:"evidence"`
+	Versions    []versionJSON           `json:"versions"`
+	Findings    []findingJSON           `json:"findings"`
+	Corrections []ledger.CorrectionJSON `json:"corrections"`
+	Decisions   []*ledger.Decision      `json:"decisions,omitempty"`
 }
 
 type claimJSON struct {
@@ -186,7 +191,8 @@ func (v view) storyObject(s *jobs.Story) storyJSON {
 		Versions:    each(s.Versions, func(v *jobs.Version) versionJSON { return versionJSON{sideObject(v.Side()), v.Seen, v.JSON} }),
 		Evidence:    each(s.Claims, func(c ledger.Claim) claimJSON { return claimJSON{c, amountOf(c.Amount)} }),
 		Findings:    each(s.Findings, findingObject),
-		Corrections: each(s.Corrections, correctionObject),
+		Corrections: each(s.Corrections, (*ledger.Correction).JSON),
+		Decisions:   s.Decisions,
 	}
 	if s.Payout != nil {
 		object.Payout = new(v.payoutObject(s.Payout))

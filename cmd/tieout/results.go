@@ -15,8 +15,9 @@ import (
 type view struct {
 	*app
 	*jobs.Results
-	zone *time.Location
-	args []string
+	config *config.Config
+	zone   *time.Location
+	args   []string
 }
 
 // show runs a view, after saying if the results are not those of a complete, latest run.
@@ -40,7 +41,7 @@ func (a *app) show(act func(context.Context, view) error) func(*cobra.Command, [
 		case results.Runs[len(results.Runs)-1].Verdict == ledger.Aborted:
 			notef("The latest run failed. This is from run %d, %s.", last.Number, last.Started.Clock(c.Timezone.Location))
 		}
-		return act(ctx, view{a, results, c.Timezone.Location, args})
+		return act(ctx, view{a, results, c, c.Timezone.Location, args})
 	})
 }
 

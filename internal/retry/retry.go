@@ -52,6 +52,13 @@ func Status(err error) int {
 // Final marks an error that trying again would not mend.
 func Final(err error) error { return backoff.Permanent(err) }
 
+// Busy marks an error that, like a 429, only says to come back later.
+func Busy(err error) error { return busyError{err} }
+
+type busyError struct{ error }
+
+func (e busyError) Unwrap() error { return e.error }
+
 // Do calls try until it succeeds. It tries again after a 429, a 5xx, a timeout, a dropped
 // connection, and any other error that is not Final. Each wait is first told to waiting.
 func (p Policy) Do(ctx context.Context, try func() error, waiting func(error, time.Duration)) error {
@@ -79,8 +86,9 @@ func (s *schedule) NextBackOff() time.Duration {
 	if answer, is := errors.AsType[*StatusError](s.last); is && answer.RetryAfter > 0 {
 		wait, patience = max(wait, answer.RetryAfter), 5*patience
 	}
+	_, busy := errors.AsType[busyError](s.last)
 	switch code := Status(s.last); {
-	case code == http.StatusTooManyRequests:
+	case busy, code == http.StatusTooManyRequests:
 		if time.Since(s.started)+wait > patience {
 			return backoff.Stop
 		}

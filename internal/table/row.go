@@ -31,6 +31,9 @@ func (r *Row) Text(col int) string {
 // Undecided reports whether a cell has to wait for the rest of its column.
 func (r *Row) Undecided() bool { return r.doubt != nil }
 
+// Forgo gives up on the cell that had to wait, so that the row is not given again.
+func (r *Row) Forgo() { r.doubt = nil }
+
 // Errorf returns an error that begins with the file, line, column and value.
 func (r *Row) Errorf(col int, format string, args ...any) error {
 	return fmt.Errorf("%s, column %q: %.80q %w", r.Place(), r.table.Header[col], r.Text(col), fmt.Errorf(format, args...))

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,10 +21,23 @@ type sheet struct {
 	date1904 bool
 }
 
+// ErrNoSheet is a workbook without the sheet that was named.
+var ErrNoSheet = errors.New("no sheet")
+
+// OpenSheet is Open for a file that must be a workbook.
+func OpenSheet(path string, format Format, isHeader func(cells []string) bool) (*Table, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() // a workbook is read whole as it is opened
+	return openWorkbook(file, filepath.Base(path), format, isHeader)
+}
+
 func openWorkbook(file io.Reader, name string, format Format, isHeader func([]string) bool) (*Table, error) {
 	book, err := excelize.OpenReader(file, excelize.Options{UnzipSizeLimit: maxFileBytes, UnzipXMLSizeLimit: 256 << 20})
 	if err != nil || len(book.GetSheetList()) == 0 {
-		return nil, fmt.Errorf("%s cannot be opened as a workbook (%v). Save it again as .xlsx or CSV", name, err) //nolint:errorlint // err may be nil
+		return nil, fmt.Errorf("%s cannot be opened as a workbook (%v). Save it again as .xlsx", name, err) //nolint:errorlint // err may be nil
 	}
 	t, err := findSheet(book, name, format, isHeader)
 	if err != nil {
@@ -44,7 +59,7 @@ func findSheet(book *excelize.File, name string, format Format, isHeader func([]
 	if format.Sheet != "" {
 		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, format.Sheet) })
 		if i < 0 {
-			return nil, fmt.Errorf("%s has no sheet %q. Set %s.sheet to one of %q", name, format.Sheet, format.Settings, names)
+			return nil, fmt.Errorf("%s has %w %q. Set %s.sheet to one of %q", name, ErrNoSheet, format.Sheet, format.Settings, names)
 		}
 		names = names[i : i+1]
 	}

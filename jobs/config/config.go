@@ -14,8 +14,6 @@ import (
 	"tieout/internal/postgres"
 	"tieout/internal/table"
 	"tieout/ledger"
-	"tieout/ledger/books"
-	"tieout/ledger/match"
 	"tieout/ledger/transit"
 )
 
@@ -34,31 +32,23 @@ type Config struct {
 	Evidence      Evidence                         `yaml:"evidence"`
 	Holidays      map[string][]Day                 `yaml:"holidays"`
 	Rails         map[string]Rail                  `yaml:"rails"`
+	Wallets       Wallets                          `yaml:"wallets"`
+	Corrections   Corrections                      `yaml:"corrections"`
+	Owners        Words                            `yaml:"owners"`
 	Accounts      map[ledger.Role]ByCurrency[Text] `yaml:"accounts"`
 
 	path  string
 	rails *transit.Rails
 }
 
-// Books says where the company's records are and how they are written.
-type Books struct {
-	File    string `yaml:"file"`
-	DSNEnv  string `yaml:"dsn_env"`
-	DSNFile string `yaml:"dsn_file"`
-	Query   string `yaml:"query"`
+// Wallets says whose money the wallets hold.
+type Wallets string
 
-	Columns  map[string]Text  `yaml:"columns"`
-	Statuses map[string]Words `yaml:"statuses"`
-	Types    map[string]Words `yaml:"types"`
-	Writing  `yaml:",inline"`
-
-	Decimals      ByCurrency[uint8]   `yaml:"decimals"`
-	Currencies    map[string]Currency `yaml:"currencies"`
-	PayoutsBooked match.PayoutsBooked `yaml:"payouts_booked"`
-
-	source books.Source
-	terms  match.Terms
-}
+// Whose money it may be.
+const (
+	OwnMoney       Wallets = "own"
+	CustomersMoney Wallets = "customers"
+)
 
 // Matching tunes the comparison.
 type Matching struct {

@@ -20,7 +20,11 @@ import (
 func scalar(node ast.Node, read func(text string) error) error {
 	err := errors.New("one value is expected here")
 	if _, is := node.(ast.ScalarNode); is {
-		err = read(node.GetToken().Value)
+		text := node.GetToken().Value
+		if block, is := node.(*ast.LiteralNode); is {
+			text = block.Value.Value
+		}
+		err = read(text)
 	}
 	if err != nil {
 		return valueError{err, node}
@@ -120,18 +124,21 @@ type Duration time.Duration
 
 // UnmarshalYAML reads it.
 func (d *Duration) UnmarshalYAML(node ast.Node) error {
-	return scalar(node, func(text string) error {
-		length, err := time.ParseDuration(text)
-		if days, is := strings.CutSuffix(text, "d"); is {
-			var count uint64
-			count, err = strconv.ParseUint(days, 10, 16)
-			length = time.Duration(count) * table.Day
-		}
-		if *d = Duration(length); err != nil || length < 0 {
-			return fmt.Errorf("%q is not a length of time. Write it like 90s, 15m, 4h or 3d", text)
-		}
-		return nil
-	})
+	return scalar(node, func(text string) error { return d.UnmarshalText([]byte(text)) })
+}
+
+// UnmarshalText reads it.
+func (d *Duration) UnmarshalText(text []byte) error {
+	length, err := time.ParseDuration(string(text))
+	if days, is := strings.CutSuffix(string(text), "d"); is {
+		var count uint64
+		count, err = strconv.ParseUint(days, 10, 16)
+		length = time.Duration(count) * table.Day
+	}
+	if *d = Duration(length); err != nil || length < 0 {
+		return fmt.Errorf("%q is not a length of time. Write it like 90s, 15m, 4h or 3d", text)
+	}
+	return nil
 }
 
 // textual is a pointer to a name that can read itself.

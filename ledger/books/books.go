@@ -19,6 +19,8 @@ type Source struct {
 	DSN   string
 	Query string
 
+	Lines *Listing // the ledger's own lines; nil where there are none to read
+
 	Columns  map[Column]string         // the company's name for each of ours
 	Statuses map[ledger.State][]string // its words for each state
 	Types    map[ledger.Type][]string
@@ -41,16 +43,22 @@ type Snapshot struct {
 // their ids and references with the payments in known, which saves a tenth of a run's memory.
 func Read(ctx context.Context, source Source, known ...*ledger.Register) (*Snapshot, error) {
 	var snapshot *Snapshot
-	err := source.open(ctx, func(t *table.Table) error {
-		r, err := newReader(t, source)
-		if err != nil {
-			return err
-		}
-		snapshot, r.known = &r.Snapshot, known
-		return t.Each(func(cells *table.Row) error {
-			r.read(cells)
-			return ctx.Err()
+	err := source.session(ctx, func(s *session) error {
+		err := s.rows(ctx, func(t *table.Table) error {
+			r, err := newReader(t, source)
+			if err != nil {
+				return err
+			}
+			snapshot, r.known = &r.Snapshot, known
+			return t.Each(func(cells *table.Row) error {
+				r.read(cells)
+				return ctx.Err()
+			})
 		})
+		if err == nil && source.Lines != nil {
+			snapshot.Ledger, err = s.ledger(ctx)
+		}
+		return err
 	})
 	return snapshot, err
 }
@@ -58,18 +66,22 @@ func Read(ctx context.Context, source Source, known ...*ledger.Register) (*Snaps
 // Try checks that the books can be opened and have the columns, without reading their
 // rows, so that a mistake shows before a long sweep and not after it.
 func Try(ctx context.Context, source Source) error {
-	if source.File == "" {
-		return source.withQuery(ctx, func(context.Context, *statement) error { return nil })
-	}
-	return source.open(ctx, func(t *table.Table) error {
-		_, err := newReader(t, source)
-		return err
+	return source.session(ctx, func(s *session) error {
+		if s.trying = true; source.Lines != nil {
+			if _, err := s.ledger(ctx); err != nil {
+				return err
+			}
+		}
+		return s.rows(ctx, func(t *table.Table) error {
+			_, err := newReader(t, source)
+			return err
+		})
 	})
 }
 
-func (s Source) open(ctx context.Context, use func(*table.Table) error) error {
+func (s *session) rows(ctx context.Context, use func(*table.Table) error) error {
 	if s.File == "" {
-		return s.withQuery(ctx, func(ctx context.Context, query *statement) error { return query.run(ctx, s.Format, use) })
+		return s.query(ctx, "books.query", s.Query, s.Format, use)
 	}
 	t, err := table.Open(s.File, s.Format, s.isHeader)
 	if missing, is := errors.AsType[*table.NoHeaderError](err); is {
@@ -100,6 +112,7 @@ const (
 	TargetCurrency
 	FeeAmount
 	FeeCurrency
+	PartnerFeeAmount
 	ReturnedAmount
 	ReturnedCurrency
 	CustomerID
@@ -110,7 +123,7 @@ const (
 )
 
 var columnNames = [Columns]string{"id", "reference", "provider_id", "type", "status", "source_amount", "source_currency",
-	"target_amount", "target_currency", "fee_amount", "fee_currency", "returned_amount", "returned_currency",
+	"target_amount", "target_currency", "fee_amount", "fee_currency", "partner_fee_amount", "returned_amount", "returned_currency",
 	"customer_id", "provider", "created_at", "provider_updated_at"}
 
 func (c Column) String() string { return columnNames[c] }

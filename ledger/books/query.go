@@ -14,10 +14,17 @@ import (
 	"tieout/internal/table"
 )
 
-// statement is the user's query, prepared in a read-only snapshot.
-type statement struct{ *sqlx.Stmt }
+// session is one reading of the books. All its queries see the same read-only snapshot.
+type session struct {
+	Source
+	tx     *sqlx.Tx // nil where there are only files
+	trying bool     // queries are only prepared, and files only opened
+}
 
-func (s Source) withQuery(ctx context.Context, use func(context.Context, *statement) error) error {
+func (s Source) session(ctx context.Context, use func(*session) error) error {
+	if s.DSN == "" {
+		return use(&session{Source: s})
+	}
 	db, err := postgres.Connect(ctx, s.DSN)
 	if err != nil {
 		return fmt.Errorf("connecting to the books: %w", err)
@@ -28,26 +35,29 @@ func (s Source) withQuery(ctx context.Context, use func(context.Context, *statem
 		return fmt.Errorf("reading the books: %w", err)
 	}
 	defer tx.Rollback()
-
-	// Preparing admits one statement only, so the query cannot end the read-only
-	// transaction and write. It goes as it was typed: a ? may be a JSON operator.
-	prepared, err := tx.PreparexContext(ctx, s.Query)
-	if err != nil {
-		return fmt.Errorf("books.query: %w", err)
-	}
-	defer prepared.Close()
-	return use(ctx, &statement{prepared})
+	return use(&session{Source: s, tx: tx})
 }
 
-func (s *statement) run(ctx context.Context, format table.Format, use func(*table.Table) error) error {
-	rows, err := s.QueryContext(ctx)
+// query runs the user's SQL, which the setting name holds, as a table.
+func (s *session) query(ctx context.Context, name, query string, format table.Format, use func(*table.Table) error) error {
+	// Preparing admits one statement only, so the query cannot end the read-only
+	// transaction and write. It goes as it was typed: a ? may be a JSON operator.
+	prepared, err := s.tx.PreparexContext(ctx, query)
 	if err != nil {
-		return fmt.Errorf("books.query: %w", err)
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	defer prepared.Close()
+	if s.trying {
+		return nil
+	}
+	rows, err := prepared.QueryContext(ctx)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
 	}
 	defer rows.Close()
 	columns, err := rows.ColumnTypes()
 	if err != nil {
-		return fmt.Errorf("books.query: %w", err)
+		return fmt.Errorf("%s: %w", name, err)
 	}
 
 	header, cells := make([]string, len(columns)), make([]string, len(columns))
@@ -56,10 +66,10 @@ func (s *statement) run(ctx context.Context, format table.Format, use func(*tabl
 		header[i], targets[i] = column.Name(), &values[i]
 	}
 	line := 0
-	t := table.New("books.query", header, func() ([]string, int, error) {
+	t := table.New(name, header, func() ([]string, int, error) {
 		if !rows.Next() {
 			if err := rows.Err(); err != nil {
-				return nil, 0, fmt.Errorf("books.query, after %d rows: %w", line, err)
+				return nil, 0, fmt.Errorf("%s, after %d rows: %w", name, line, err)
 			}
 			return nil, 0, io.EOF
 		}

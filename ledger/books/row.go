@@ -97,6 +97,9 @@ func (r *reader) read(line *table.Row) {
 	row.Source = r.amount(SourceAmount, SourceCurrency)
 	row.Target = r.amount(TargetAmount, TargetCurrency)
 	row.Fee = r.amount(FeeAmount, FeeCurrency)
+	if r.at[PartnerFeeAmount] >= 0 {
+		row.PartnerFee = r.amount(PartnerFeeAmount, FeeCurrency)
+	}
 	if returned := r.amount(ReturnedAmount, ReturnedCurrency); !returned.IsZero() { // 0 is such a column's default
 		row.Returned = returned
 	}
@@ -118,6 +121,7 @@ func (r *reader) read(line *table.Row) {
 		r.fail(line.Errorf(r.at[ID], "is empty; every row needs an id"))
 	}
 	if row.Reference == "" && row.ProviderID == "" && !row.State.Void() {
+		row.Keyless = r.problem == nil
 		r.fail(fmt.Errorf("%s has neither a reference nor a provider_id; it needs one to be joined by", line.Place()))
 	}
 	if misaligned != nil {

@@ -17,19 +17,30 @@ type Postings [ledger.Movements][]ledger.Line
 // Minus returns p − q for each movement, netted by account, currency and customer.
 // Debits come first.
 func (p Postings) Minus(q Postings) Postings {
-	var difference Postings
-	for m := range difference {
-		var e entry
-		for _, l := range p[m] {
-			e.add(l)
-		}
-		for _, l := range q[m] {
-			l.Amount = l.Amount.Neg()
-			e.add(l)
-		}
-		difference[m] = e.netted()
+	for m := range p {
+		p[m] = Sum(p[m], Reversed(q[m]))
 	}
-	return difference
+	return p
+}
+
+// Sum nets lines by role, currency and customer.
+func Sum(entries ...[]ledger.Line) []ledger.Line {
+	var e entry
+	for _, lines := range entries {
+		for _, l := range lines {
+			e.add(l)
+		}
+	}
+	return e.netted()
+}
+
+// Reversed returns lines with debits and credits exchanged.
+func Reversed(lines []ledger.Line) []ledger.Line {
+	lines = slices.Clone(lines)
+	for i := range lines {
+		lines[i].Amount = lines[i].Amount.Neg()
+	}
+	return lines
 }
 
 // entry gathers the lines of one movement.
@@ -54,6 +65,12 @@ func (e *entry) debit(role ledger.Role, a money.Amount) {
 
 func (e *entry) credit(role ledger.Role, a money.Amount) {
 	e.add(ledger.Line{Role: role, Customer: e.customer, Currency: a.Currency, Amount: a.Value().Neg()})
+}
+
+// move debits one role and credits another.
+func (e *entry) move(debit, credit ledger.Role, a money.Amount) {
+	e.debit(debit, a)
+	e.credit(credit, a)
 }
 
 // balance posts to role whatever each currency needs in order to balance.

@@ -20,6 +20,9 @@ type Facts struct {
 	Returned money.Amount
 	Customer ledger.Name
 	From, To ledger.Name
+
+	ForCustomers bool         // the wallets hold the customers' money and not the company's
+	PartnerFee   money.Amount // the part of the fees that the company then earns
 }
 
 // Implied returns the postings that a payment in some state implies. It never guesses:
@@ -28,6 +31,8 @@ func Implied(f Facts) (Postings, error) {
 	switch {
 	case f.State == ledger.Unknown:
 		return Postings{}, errors.New("the outcome is unknown")
+	case f.ForCustomers:
+		return f.forCustomers()
 	case f.Type == ledger.OffRamp:
 		return f.offRamp()
 	case f.Type == 0 && (f.State.Paid() || f.State == ledger.Returned || f.Debited):
@@ -60,8 +65,7 @@ func (f *Facts) offRamp() (Postings, error) {
 		if !f.Debited {
 			return postings, nil
 		}
-		paid.debit(ledger.DueFromProvider, f.Source)
-		paid.credit(ledger.Wallet, f.Source)
+		paid.move(ledger.DueFromProvider, ledger.Wallet, f.Source)
 		postings[ledger.MovementPaid] = paid.netted()
 		if f.Returned.Stated() {
 			postings[ledger.MovementReturned] = f.refund()

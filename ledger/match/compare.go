@@ -11,8 +11,8 @@ type difference struct {
 	provider, books money.Amount
 }
 
-// compare returns how a payment and its row differ, the cause that an entry mends first.
-// One cause gives one finding: a status hides the amounts, and an amount hides the fee.
+// compare returns how a payment and its row differ. One cause gives one finding: a status
+// hides the amounts, and an amount hides the fee.
 func (m *matcher) compare(c pair) []*ledger.Finding {
 	p, row := c.p, c.row
 	var findings []*ledger.Finding
@@ -21,24 +21,35 @@ func (m *matcher) compare(c pair) []*ledger.Finding {
 	} else if f := m.compareMoney(p, row); f != nil {
 		findings = append(findings, f)
 	}
-	agreed := len(findings) == 0
-
 	m.leftOut(CheckType, row.Type == 0)
 	m.leftOut(CheckCustomer, row.Customer == 0 || p.Customer == 0)
 	m.leftOut(CheckUpdated, row.Updated == 0)
-	if row.Customer != 0 && p.Customer != 0 && row.Customer != p.Customer && row.Customer != p.From && row.Customer != p.To {
+	if elsewhere(p, row) {
 		findings = append(findings, m.customerDiffers(p, row))
 	}
-	switch {
-	case !agreed:
-	case p.Undone() && !p.Returned.Or(row.Returned).Stated():
-		findings = append(findings, m.refundDue(p, row))
-	case p.State == ledger.Pending && m.isStuck(p):
-		findings = append(findings, m.stuck(p, row))
-	case len(findings) == 0 && row.Updated != 0 && p.Updated.Sub(row.Updated) >= max(m.Books.Precision, 1):
-		findings = append(findings, m.updateMissed(p, row))
-	}
 	return findings
+}
+
+// elsewhere reports whether a row is booked to a customer who has no part in its payment.
+func elsewhere(p *ledger.Payment, row *ledger.Row) bool {
+	return row.Customer != 0 && p.Customer != 0 && row.Customer != p.Customer && row.Customer != p.From && row.Customer != p.To
+}
+
+// mends reports whether an entry makes up for a difference between a payment and its row.
+func (m *matcher) mends(f *ledger.Finding) bool {
+	return f.Kind != ledger.CustomerDiffers || m.rules.ForCustomers
+}
+
+// lingering returns what is still wrong with a payment that the books, with their
+// corrections, have right.
+func (m *matcher) lingering(c pair) []*ledger.Finding {
+	switch p, row := c.p, c.row; {
+	case p.Undone() && !p.Returned.Stated() && (row == nil || !row.Returned.Stated()):
+		return []*ledger.Finding{m.refundDue(p, row)}
+	case p.State == ledger.Pending && m.isStuck(p):
+		return []*ledger.Finding{m.stuck(p, row)}
+	}
+	return nil
 }
 
 func statesAgree(p *ledger.Payment, row *ledger.Row) bool {

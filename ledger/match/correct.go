@@ -2,186 +2,143 @@ package match
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"slices"
 
 	"tieout/ledger"
 	"tieout/ledger/journal"
-	"tieout/ledger/money"
 )
 
-// correct drafts the entries that take the books from a row, or from nothing, to what
-// the provider says, and ends the finding's advice accordingly.
-func (m *matcher) correct(f *ledger.Finding, c pair) {
-	if c.row == nil && m.nameless.rows {
-		advise(f, 0, errors.New("an unreadable row may be its booking"))
-		return
+// correct drafts all of a gap's entries under a finding, and ends its advice accordingly.
+func (m *matcher) correct(f *ledger.Finding, g *gap) {
+	drafted := 0
+	for movement := range ledger.Movements {
+		drafted += m.draft(g, movement, f)
 	}
-	difference, err := m.subtract(c)
-	advise(f, m.draft(f.About, f, difference, dates(c)), err)
+	g.advise(f, drafted)
 }
 
-// routine drafts the entry for what has become known about a payout whose row is right as
-// far as it goes: that it arrived, or what came back.
-func (m *matcher) routine(c pair) {
-	arrived := c.row.State == ledger.Sent && c.arrived()
-	if refunded := c.p.Undone() && c.p.Returned.Stated() && !c.row.Returned.Stated(); !arrived && !refunded {
-		return
+// mended reports whether posted corrections have made up for what the row gets wrong. All
+// that may be left is what has become known since: that a payout arrived, or what came back.
+func (g *gap) mended() bool {
+	if g.err != nil || len(g.delivered) == 0 || slices.ContainsFunc(g.delivered, func(c *ledger.Correction) bool { return c.Status != ledger.Posted && c.Finding != "" }) {
+		return false
 	}
-	if difference, err := m.subtract(c); err == nil {
-		m.draft(m.about(c.p, c.row), nil, difference, dates(c))
+	paid, credited, returned := ledger.MovementPaid, ledger.MovementCredited, ledger.MovementReturned
+	refunded := g.p != nil && (g.p.State.Void() && g.p.Debited || g.counted[returned] != nil && !g.caughtUp(returned))
+	return g.net[paid] == nil && (g.net[credited] == nil || g.arrived()) && (g.net[returned] == nil || refunded)
+}
+
+// caughtUp reports whether the books have since done by themselves what a correction did.
+func (g *gap) caughtUp(movement ledger.Movement) bool {
+	counted := g.counted[movement]
+	return len(counted) > 0 && (len(g.gross[movement]) == 0 || counted[len(counted)-1].Basis.Books != g.basis.Books)
+}
+
+// routine drafts what is left of a mended gap.
+func (m *matcher) routine(g *gap) {
+	for movement := range ledger.Movements {
+		m.draft(g, movement, nil)
 	}
 }
 
-// reverse drafts the entries that take a row out of the books. Its payment, if it ever
-// had one, says whose wallet it was.
-func (m *matcher) reverse(f *ledger.Finding, row *ledger.Row, p *ledger.Payment) {
-	if p == nil && row.ProviderID == "" && m.nameless.payments {
-		advise(f, 0, errors.New("an unreadable record at the provider may be its payment"))
-		return
+// news reports whether a row that agrees lacks only what has become known since it was written.
+func (c pair) news() (arrived, refunded bool) {
+	if c.p == nil || c.row == nil {
+		return false, false
 	}
-	if p == nil && row.ProviderID == "" && !m.complete {
-		advise(f, 0, errors.New("its payment may be under a customer that could not be read"))
-		return
-	}
-	var booked journal.Postings
-	facts, err := m.booksFacts(row, p)
-	if err == nil {
-		booked, err = implied(facts, "in the books")
-	}
-	at := cmp.Or(row.Created, row.Updated) // else the day it was found
-	advise(f, m.draft(f.About, f, journal.Postings{}.Minus(booked), [...]ledger.Instant{at, at, at}), err)
+	return c.row.State == ledger.Sent && c.arrived(), c.p.Undone() && c.p.Returned.Stated() && !c.row.Returned.Stated()
 }
 
-// subtract returns postings(provider) − postings(books).
-func (m *matcher) subtract(c pair) (journal.Postings, error) {
-	truth := m.providerFacts(c)
-	want, err := implied(truth, "at the provider")
-	if err != nil || c.row == nil {
-		return want, err
+// mend drafts the entries for a gap whose row is right as far as it goes, or that has no row
+// and needs none. It returns the finding, if there is more to them than routine.
+func (m *matcher) mend(g *gap) []*ledger.Finding {
+	arrived, refunded := g.news()
+	if g.filing != nil { // whatever the row says, the credit is news if the ledger has nothing of it
+		credited := ledger.MovementCredited
+		arrived = g.arrived() && len(g.filing.Postings[credited]) == 0 && len(g.counted[credited]) == 0
 	}
-	booked, err := m.booksFacts(c.row, c.p)
-	if err != nil {
-		return journal.Postings{}, err
+	var f *ledger.Finding
+	var wrong []ledger.Movement
+	for movement := range ledger.Movements {
+		switch {
+		case g.net[movement] == nil:
+		case g.caughtUp(movement):
+			f, wrong = m.reversalDue(g, movement), append(wrong, movement)
+		case arrived && movement == ledger.MovementCredited, refunded && (g.filing == nil || movement == ledger.MovementReturned):
+			m.draft(g, movement, nil)
+		case g.counted[movement] != nil, g.filing != nil && (g.p == nil || g.p.State != ledger.Pending):
+			f, wrong = cmp.Or(f, m.postingDiffers(g, movement)), append(wrong, movement)
+		}
 	}
-	if samePaid(truth, booked) {
-		// That movement cancels out, so what the row leaves unsaid about it is in no entry.
-		booked.Source, booked.Fees = truth.Source, truth.Fees
+	if f == nil && g.err != nil && (len(slices.Concat(g.counted[:]...)) > 0 || g.filing != nil && len(g.delivered) > 0) {
+		f = m.cannotTell(g)
 	}
-	have, err := implied(booked, "in the books")
-	if err != nil {
-		return have, err
+	if f == nil {
+		return nil
 	}
-	if truth.State == ledger.Sent && booked.State == ledger.Settled {
-		have[ledger.MovementCredited] = nil // still in transit: the close accrues it
+	drafted := 0
+	for _, movement := range wrong {
+		drafted += m.draft(g, movement, f)
 	}
-	return want.Minus(have), nil
+	g.advise(f, drafted)
+	return []*ledger.Finding{f}
 }
 
-func implied(facts journal.Facts, side string) (journal.Postings, error) {
-	postings, err := journal.Implied(facts)
-	if err != nil {
-		return journal.Postings{}, fmt.Errorf("%w %s", err, side)
+// draft adds the correction for a movement, if there is one, and returns how many. While
+// one may or may not be in the ledger, nothing else can be worked out for its movement.
+func (m *matcher) draft(g *gap, movement ledger.Movement, f *ledger.Finding) int {
+	c := &ledger.Correction{About: g.about, Movement: movement, Lines: g.net[movement], Basis: g.basis}
+	for _, earlier := range g.delivered {
+		switch {
+		case earlier.Movement != movement:
+		case earlier.Status != ledger.Posted:
+			return 0
+		case earlier.Subject == c.Subject:
+			c.Sequence++
+		}
 	}
-	return postings, nil
+	if c.Lines == nil {
+		return 0
+	}
+	c.Status, c.Memo = ledger.Proposed, fmt.Sprintf("%s: payout %s", c.Label(), movement)
+	if claim := g.credit.Basis; claim != nil && claim.By != "" && movement != ledger.MovementPaid {
+		c.Basis.Witnesses = append(slices.Clip(c.Basis.Witnesses), claim.By)
+	}
+	if at := g.dates[movement]; at != 0 {
+		c.Date = at.Day(m.rules.Zone)
+	}
+	if f != nil {
+		c.Finding, c.Memo = f.ID, fmt.Sprintf("%s: %s (%s)", c.Label(), f.Kind, movement)
+	}
+	if f != nil && g.caughtUp(movement) && (f.Kind == ledger.ReversalDue || len(g.gross[movement]) == 0) {
+		c.Date, c.Basis.Reverses = 0, g.reversible(movement)
+	}
+	m.Corrections = append(m.Corrections, c)
+	return 1
 }
 
-// samePaid reports whether both sides say that a payout was paid, and agree on all
-// that they state about it.
-func samePaid(truth, booked journal.Facts) bool {
-	paid := func(f journal.Facts) bool {
-		return f.Type == ledger.OffRamp && (f.State.Paid() || f.State == ledger.Returned)
+// reversible returns the corrections of a movement that count, less those that cancel one another.
+func (g *gap) reversible(movement ledger.Movement) (ids []ledger.CorrectionID) {
+	var sum []ledger.Line
+	for _, c := range g.counted[movement] {
+		if sum, ids = journal.Sum(sum, c.Lines), append(ids, c.ID); len(sum) == 0 {
+			ids = nil
+		}
 	}
-	fee := booked.Fees[0]
-	return paid(truth) && paid(booked) && agree(truth.Source, booked.Source) && agree(truth.Target, booked.Target) &&
-		(agree(truth.Fees[0], fee) || truth.Fees[1].Stated() && agree(truth.Fees[1], fee))
+	return ids
 }
 
-func (m *matcher) providerFacts(c pair) journal.Facts {
-	p := m.rules.Terms.payment(c.p)
-	fees, other := p.Fees()
-	_, extra := m.joins.paidTwice[c.place]
-	facts := journal.Facts{
-		Type: p.Type, State: p.State, Debited: p.Debited, Extra: extra && c.row == nil,
-		Source: p.Source, Target: p.Target, Fees: [2]money.Amount{fees.Or(money.New(money.Decimal{}, 0)), other},
-		Returned: p.Returned, Customer: p.Customer, From: p.From, To: p.To,
-	}
-	if c.row != nil {
-		facts.Returned = p.Returned.Or(m.rules.Terms.restate(c.row.Returned))
-	}
+func (g *gap) advise(f *ledger.Finding, drafted int) {
+	underWay := slices.IndexFunc(g.delivered, func(c *ledger.Correction) bool { return c.Status != ledger.Posted })
 	switch {
-	case c.arrived():
-		facts.State = ledger.Settled
-	case p.State == ledger.Returned && p.Type == ledger.OffRamp && !p.Target.Stated():
-		facts.State, facts.Debited = ledger.Failed, true // refunded before it was converted
-	}
-	return facts
-}
-
-var errPendingPayout = errors.New("the books may or may not take a pending payout out of the wallet; set books.payouts_booked to at_request or when_sent")
-
-// booksFacts returns what a row says. Its payment, which may be nil, lends only what is
-// no amount: the type, and whose wallets they are.
-func (m *matcher) booksFacts(booked *ledger.Row, p *ledger.Payment) (journal.Facts, error) {
-	row := m.rules.Terms.row(booked)
-	facts := journal.Facts{
-		Type: row.Type, State: row.State, Source: row.Source, Target: row.Target, Fees: [2]money.Amount{row.Fee},
-		Returned: row.Returned, Customer: row.Customer,
-	}
-	if p != nil {
-		facts.Type, facts.Customer, facts.From, facts.To = p.Type, p.Customer, p.From, p.To
-	}
-	switch {
-	case row.Source.Value().IsNeg() || row.Target.Value().IsNeg() || row.Fee.Value().IsNeg():
-		return facts, errors.New("the row has a negative amount; give amounts without a sign")
-	case p == nil && row.Type == ledger.Transfer && row.State.Paid():
-		return facts, errors.New("the row does not say which way the transfer went")
-	case row.State == ledger.Sent && facts.Type == ledger.OnRamp:
-		return facts, errors.New(`"sent" does not say whether the books count an on-ramp as arrived`)
-	case row.State == ledger.Pending && (facts.Type == ledger.OffRamp || facts.Type == 0):
-		if m.rules.PayoutsBooked == "" {
-			return facts, errPendingPayout
-		}
-		facts.Debited = m.rules.PayoutsBooked == AtRequest
-	}
-	return facts, nil
-}
-
-// dates returns when each of a payment's movements happened, or was undone.
-func dates(c pair) [ledger.Movements]ledger.Instant {
-	p := c.p
-	paid := p.Updated
-	if p.State.Paid() || p.State == ledger.Returned && p.Type == ledger.OffRamp {
-		paid = cmp.Or(p.PaidAt, p.Created)
-	}
-	ended := cmp.Or(c.credit.At, p.Updated)
-	return [...]ledger.Instant{paid, ended, ended}
-}
-
-// draft adds a correction for each movement that differs, and returns how many.
-func (m *matcher) draft(about ledger.About, f *ledger.Finding, difference journal.Postings, at [ledger.Movements]ledger.Instant) (drafted int) {
-	for movement, lines := range difference {
-		if !m.rules.Chart.Code(lines) {
-			continue
-		}
-		c := &ledger.Correction{Status: ledger.Proposed, About: about, Movement: ledger.Movement(movement), Lines: lines}
-		c.Memo = fmt.Sprintf("%s: payout %s", about.Label(), c.Movement)
-		if f != nil {
-			c.Finding, c.Memo = f.ID, fmt.Sprintf("%s: %s (%s)", about.Label(), f.Kind, c.Movement)
-		}
-		if at[movement] != 0 {
-			c.Date = at[movement].Day(m.rules.Zone)
-		}
-		m.Corrections = append(m.Corrections, c)
-		drafted++
-	}
-	return drafted
-}
-
-func advise(f *ledger.Finding, drafted int, err error) {
-	switch {
-	case err != nil:
-		f.Action += " No entry is proposed: " + err.Error() + "."
+	case underWay >= 0:
+		c := g.delivered[underWay]
+		f.Action += fmt.Sprintf(" Correction %s has left tieout (%s), and nothing yet says whether it arrived.", c.ID, c.Status)
+	case g.err != nil:
+		f.Action += " No entry is proposed: " + g.err.Error() + "."
+	case drafted == 0 && len(g.delivered) > 0:
+		f.Action += " Its correction is posted."
 	case drafted == 0:
 		f.Action += " No entry is needed."
 	case drafted == 1:

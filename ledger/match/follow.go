@@ -1,7 +1,10 @@
 package match
 
 import (
+	"fmt"
+	"reflect"
 	"slices"
+	"time"
 
 	"tieout/ledger"
 )
@@ -9,102 +12,143 @@ import (
 // Standing is what earlier runs left open.
 type Standing struct {
 	Findings    []*ledger.Finding
-	Corrections []*ledger.Correction
+	Corrections []*ledger.Correction // not yet posted, or rejected
+	Work        ledger.Work
 }
 
 // Changes is how a run moves findings and corrections on.
 type Changes struct {
-	Open    []*ledger.Finding // all that are open now, worst first
-	Opened  []*ledger.Finding
-	Changed []*ledger.Finding // still open, with other facts
-	Closed  []*ledger.Finding
+	Open     []*ledger.Finding // all that are open now, worst first
+	Accepted []*ledger.Finding // still there, and not open
+	Lapsed   []ledger.Decision // acceptances that no longer hold
+	Opened   []*ledger.Finding
+	Changed  []*ledger.Finding // still open, with other facts
+	Closed   []*ledger.Finding
 
 	Outstanding []*ledger.Correction // all that are not yet posted, in journal order
 	Proposed    []*ledger.Correction
-	Relabelled  []*ledger.Correction // the same entry, now for another finding or row
+	Relabelled  []*ledger.Correction // the same entry, now for another finding or row, or on another basis
 	Withdrawn   []*ledger.Correction
 }
 
 // Follow opens, keeps and closes findings, and proposes and withdraws corrections.
 // Whatever concerns a subject that the run could not decide stays as it was.
 func Follow(before Standing, results []Result, rules *Rules, now ledger.Instant) (Changes, error) {
-	undecided := func(subject ledger.Subject) bool {
-		return slices.ContainsFunc(results, func(r Result) bool { return r.Partial || r.Undecided[subject] })
+	f := following{before: before, results: results, raised: map[ledger.FindingID]*ledger.Finding{}}
+	for _, result := range results {
+		for _, finding := range result.Findings {
+			finding.FirstSeen, finding.New, f.raised[finding.ID] = now, true, finding
+			f.Open = append(f.Open, finding)
+		}
 	}
-	var changes Changes
-	firstSeen := changes.followFindings(before.Findings, results, undecided, now)
+	for _, earlier := range before.Findings {
+		if finding := f.raised[earlier.ID]; finding != nil {
+			finding.FirstSeen, finding.New = earlier.FirstSeen, false
+		}
+	}
+	if err := f.corrections(rules); err != nil {
+		return f.Changes, err
+	}
+	f.findings(now)
+	f.setAside(before.Work, now, rules.Zone)
+	return f.Changes, nil
+}
 
+type following struct {
+	Changes
+	before  Standing
+	results []Result
+	raised  map[ledger.FindingID]*ledger.Finding
+}
+
+func (f *following) undecided(subject ledger.Subject) bool {
+	return slices.ContainsFunc(f.results, func(r Result) bool { return r.Partial || r.Undecided[subject] })
+}
+
+func (f *following) corrections(rules *Rules) error {
 	standing := map[ledger.CorrectionID]*ledger.Correction{}
-	for _, c := range before.Corrections {
+	for _, c := range f.before.Corrections {
 		standing[c.ID] = c
 	}
 	drafted := map[ledger.Subject]bool{}
-	for _, result := range results {
+	for _, result := range f.results {
 		for _, c := range result.Corrections {
 			drafted[c.Subject] = true
 			if c.Date == 0 {
-				c.Date = firstSeen[c.Finding].Day(rules.Zone)
+				c.Date = f.raised[c.Finding].FirstSeen.Day(rules.Zone)
 			}
 			c.Date = max(c.Date, rules.ClosedThrough+1)
 			if err := c.Seal(); err != nil {
-				return changes, err
+				return err
 			}
-			if earlier := standing[c.ID]; earlier != nil {
-				c.Status = earlier.Status
-				delete(standing, c.ID)
-				if c.About != earlier.About || c.Finding != earlier.Finding {
-					changes.Relabelled = append(changes.Relabelled, c)
-				}
-			} else {
-				changes.Proposed = append(changes.Proposed, c)
-			}
-			changes.Outstanding = append(changes.Outstanding, c)
+			f.keep(c, standing[c.ID])
+			delete(standing, c.ID)
 		}
 	}
-	for _, c := range before.Corrections {
+	for _, c := range f.before.Corrections {
 		switch {
-		case standing[c.ID] == nil:
-		case undecided(c.Subject) && !drafted[c.Subject]:
-			changes.Outstanding = append(changes.Outstanding, c)
+		case standing[c.ID] == nil, c.Status == ledger.Rejected:
+		case f.undecided(c.Subject) && !drafted[c.Subject], slices.Contains(ledger.UnderWay, c.Status):
+			f.Outstanding = append(f.Outstanding, c)
 		default:
-			changes.Withdrawn = append(changes.Withdrawn, c)
+			f.Withdrawn = append(f.Withdrawn, c)
 		}
 	}
-	slices.SortFunc(changes.Outstanding, ledger.JournalOrder)
-	return changes, nil
+	slices.SortFunc(f.Outstanding, ledger.JournalOrder)
+	return nil
 }
 
-func (c *Changes) followFindings(before []*ledger.Finding, results []Result, undecided func(ledger.Subject) bool, now ledger.Instant) map[ledger.FindingID]ledger.Instant {
-	standing := map[ledger.FindingID]*ledger.Finding{}
-	for _, f := range before {
-		standing[f.ID] = f
+// keep proposes a draft, unless it has been proposed before.
+func (f *following) keep(c, earlier *ledger.Correction) {
+	if earlier == nil {
+		f.Proposed, f.Outstanding = append(f.Proposed, c), append(f.Outstanding, c)
+		return
 	}
-	firstSeen := map[ledger.FindingID]ledger.Instant{}
-	for _, result := range results {
-		for _, f := range result.Findings {
-			earlier := standing[f.ID]
-			if earlier == nil {
-				f.FirstSeen = now
-				c.Opened = append(c.Opened, f)
-			} else if f.FirstSeen = earlier.FirstSeen; f.Facts() != earlier.Facts() {
-				c.Changed = append(c.Changed, f)
-			}
-			firstSeen[f.ID] = f.FirstSeen
-			c.Open = append(c.Open, f)
+	if c.Progress = earlier.Progress; c.Status == ledger.Rejected {
+		if finding := f.raised[c.Finding]; finding != nil {
+			finding.Action += fmt.Sprintf(" %s was rejected, so mend the books or accept the finding.", c.ID)
+		}
+		return
+	}
+	if c.About != earlier.About || c.Finding != earlier.Finding || !reflect.DeepEqual(c.Basis, earlier.Basis) {
+		f.Relabelled = append(f.Relabelled, c)
+	}
+	f.Outstanding = append(f.Outstanding, c)
+}
+
+func (f *following) findings(now ledger.Instant) {
+	f.Opened = f.New()
+	for _, earlier := range f.before.Findings {
+		switch finding := f.raised[earlier.ID]; {
+		case finding == nil && f.undecided(earlier.Subject):
+			earlier.New, f.Open = false, append(f.Open, earlier)
+		case finding == nil:
+			earlier.ClosedAt, earlier.ClosedAs = now, ledger.Cleared
+			f.Closed = append(f.Closed, earlier)
+		case finding.Facts() != earlier.Facts():
+			f.Changed = append(f.Changed, finding)
 		}
 	}
-	for _, f := range before {
-		switch {
-		case firstSeen[f.ID] != 0:
-		case undecided(f.Subject):
-			c.Open = append(c.Open, f)
-		default:
-			f.ClosedAt, f.ClosedAs = now, ledger.Cleared
-			c.Closed = append(c.Closed, f)
-		}
-	}
-	for _, findings := range [][]*ledger.Finding{c.Open, c.Opened, c.Closed} {
+	for _, findings := range [][]*ledger.Finding{f.Open, f.Opened, f.Closed} {
 		slices.SortFunc(findings, ledger.WorstFirst)
 	}
-	return firstSeen
+}
+
+// setAside takes the accepted findings out of the open ones. One whose acceptance has
+// stopped holding is new again.
+func (c *Changes) setAside(work ledger.Work, now ledger.Instant, zone *time.Location) {
+	c.Open = slices.DeleteFunc(c.Open, func(f *ledger.Finding) bool {
+		if why := work.Attach(f, now.Day(zone)); why != "" {
+			f.New, c.Lapsed = true, append(c.Lapsed, ledger.Decision{At: now, By: ledger.Tieout, Act: ledger.Reopen, On: string(f.ID), Reason: why})
+		}
+		if f.Acceptance != nil {
+			c.Accepted = append(c.Accepted, f)
+		}
+		return f.Acceptance != nil
+	})
+}
+
+// New returns the open findings that this run opened, or opened again.
+func (c *Changes) New() []*ledger.Finding {
+	return slices.DeleteFunc(slices.Clone(c.Open), func(f *ledger.Finding) bool { return !f.New })
 }

@@ -23,6 +23,7 @@ type Rules struct {
 	SwiftStuckAfter  time.Duration
 	SharedReferences bool // several payments may be paid under one reference
 	PayoutsBooked    PayoutsBooked
+	ForCustomers     bool // the wallets hold the customers' money
 	Terms            Terms
 	Rails            *transit.Rails
 	Chart            journal.Chart
@@ -42,7 +43,10 @@ type Input struct {
 	Register *ledger.Register
 	Coverage *ledger.Coverage
 	Evidence ledger.Evidence
-	Books    ledger.Books // the rows that belong to this provider
+	Books    ledger.Books                       // the rows that belong to this provider
+	Links    map[ledger.Subject]ledger.Decision // the rows that a person joined to a payment
+	// Delivered holds the corrections that are posted or on their way.
+	Delivered []*ledger.Correction
 	// BooksShort says that rows may be missing from Books, so a payment without one proves nothing.
 	BooksShort bool
 	// Answers holds the ids that were read again without getting a payment.
@@ -67,6 +71,8 @@ type Result struct {
 	InTransit   []*ledger.Payout
 	Ended       []*ledger.Payout // lately credited or returned, or credited short
 	Reread      []string         // ids to read before matching again
+	// Showings holds what was learnt about whether the books show a posted correction.
+	Showings map[ledger.CorrectionID]ledger.Showing
 	// Undecided are the subjects on which this run has no opinion.
 	Undecided map[ledger.Subject]bool
 	// Partial says that the books were short, so that nothing can be said to have cleared.
@@ -91,6 +97,11 @@ type matcher struct {
 
 	payments []*ledger.Payment     // at their places, with what the evidence adds
 	credits  map[int]ledger.Credit // of the payouts that have evidence
+
+	delivered struct {
+		payments, rows map[string][]*ledger.Correction // by id
+		ids            map[ledger.CorrectionID]bool
+	}
 
 	unread     map[ledger.Name]bool // for each listed customer, whether its list is unfinished
 	complete   bool
@@ -117,6 +128,9 @@ func Match(in Input, rules *Rules) Result {
 	for _, row := range repeats {
 		m.Tally.Books.add(Repeated, row.Source)
 	}
+	m.fileDelivered()
+	m.link(rows)
+	m.markUnreadableLines(rows)
 	m.credits = map[int]ledger.Credit{}
 	m.payments = m.withEvidence()
 	m.joins = join(in.Register, m.payments, rows, rules)
@@ -135,6 +149,7 @@ func Match(in Input, rules *Rules) Result {
 	for _, row := range m.joins.orphans {
 		m.account(row, m.orphan(row))
 	}
+	m.leftBehind(rows)
 	slices.Sort(m.Reread)
 	m.Reread = slices.Compact(m.Reread)
 	return m.Result

@@ -12,6 +12,7 @@ type pair struct {
 	p      *ledger.Payment
 	row    *ledger.Row
 	credit ledger.Credit
+	agrees bool // in all that the row states
 }
 
 // arrived reports whether a payout is known to have been credited in full.
@@ -22,6 +23,7 @@ func (c pair) arrived() bool {
 // payment judges one payment with all its rows, and accounts for them.
 func (m *matcher) payment(place int, p *ledger.Payment) {
 	if p.Presence == ledger.Gone {
+		m.vanished(p)
 		return
 	}
 	c := pair{place: place, p: p, row: m.joins.rows[place]}
@@ -56,7 +58,7 @@ func (m *matcher) judge(c pair) Outcome {
 			m.reread(p.ID)
 		}
 		return Unchecked
-	case m.needsMetadata(c.place, p), m.BooksShort && row == nil && p.MovesMoney():
+	case m.needsMetadata(c.place, p), m.BooksShort && row == nil && (p.MovesMoney() || !m.plain(p, nil)):
 		return Unchecked
 	case p.Unreadable():
 		if row != nil && row.Unreadable() {
@@ -78,7 +80,7 @@ func (m *matcher) judge(c pair) Outcome {
 	} else {
 		outcome = m.booked(c)
 	}
-	if len(own) > 0 && (outcome == Agreed || outcome == NoMoney) {
+	if len(own) > 0 && (outcome == Agreed || outcome == Corrected || outcome == NoMoney) {
 		return InFinding
 	}
 	return outcome
@@ -102,25 +104,29 @@ func (m *matcher) own(c pair) []*ledger.Finding {
 func (m *matcher) unbooked(c pair, own []*ledger.Finding) Outcome {
 	p := c.p
 	switch {
-	case !p.MovesMoney():
+	case !p.MovesMoney() && m.plain(p, nil):
 		return NoMoney
+	case !p.MovesMoney():
+		return m.unless(NoMoney, m.mend(m.paymentGap(c)))
 	case m.named[p.ID] || m.nameless.rows && (m.named[p.Reference] || m.named[p.Source.String()]):
 		return InFinding // a link_conflict, or an unreadable row that is probably its own
 	}
-
-	twice := slices.IndexFunc(own, func(f *ledger.Finding) bool { return f.Kind == ledger.PaidTwice })
-	fresh := m.fresh(p.Updated, m.Now)
-	if twice >= 0 {
+	g, fresh := m.paymentGap(c), m.fresh(p.Updated, m.Now)
+	if twice := slices.IndexFunc(own, func(f *ledger.Finding) bool { return f.Kind == ledger.PaidTwice }); twice >= 0 {
 		if !fresh {
-			m.correct(own[twice], c)
+			m.correct(own[twice], g)
 		}
 		return InFinding
+	}
+	if g.mended() {
+		m.routine(g)
+		return m.unless(Corrected, m.lingering(c))
 	}
 	finding := m.missingInBooks(p)
 	if fresh {
 		return m.timing(finding)
 	}
-	m.correct(finding, c)
+	m.correct(finding, g)
 	return m.report(finding)
 }
 
@@ -136,29 +142,49 @@ func (m *matcher) booked(c pair) Outcome {
 		return m.report(finding)
 	}
 
-	findings := m.compare(c)
+	findings, outcome, drafted := m.compare(c), Agreed, len(m.Corrections)
+	arrived, refunded := c.news()
+	if len(findings) == 0 || !m.mends(findings[0]) {
+		if c.agrees = true; arrived || refunded || !m.plain(p, row) {
+			findings = append(findings, m.mend(m.paymentGap(c))...)
+		}
+		if findings = append(findings, m.lingering(c)...); len(findings) == 0 && row.Updated != 0 && p.Updated.Sub(row.Updated) >= max(m.Books.Precision, 1) && len(m.delivered.payments[p.ID]) == 0 {
+			findings = append(findings, m.updateMissed(p, row))
+		}
+	} else if g := m.paymentGap(c); g.mended() {
+		m.routine(g)
+		findings, outcome = append(slices.DeleteFunc(findings, m.mends), m.lingering(c)...), Corrected
+	} else {
+		m.correct(findings[0], g)
+	}
+
 	switch {
 	case len(findings) == 0:
-		m.routine(c)
-		return Agreed
+		return outcome
 	case m.mayHaveAnother(row, p.Customer):
-		return Unchecked
-	case m.fresh(p.Updated, m.Now) || m.freshRow(row):
-		return m.timing(findings...)
+		outcome = Unchecked
+	case (m.fresh(p.Updated, m.Now) || m.freshRow(row)) && !slices.ContainsFunc(findings, isReversal):
+		outcome = m.timing(findings...)
 	case booksAhead(p, row, findings[0].Kind) && p.Presence != ledger.Fetched:
 		m.reread(p.ID)
-		return Unchecked
+		outcome = Unchecked
+	default:
+		return m.report(findings...)
 	}
-	if corrected[findings[0].Kind] {
-		m.correct(findings[0], c)
-	} else {
-		m.routine(c)
+	m.Corrections = m.Corrections[:drafted] // none stands without its finding
+	return outcome
+}
+
+// isReversal reports whether the books count a correction twice. No webhook on its way explains that.
+func isReversal(f *ledger.Finding) bool { return f.Kind == ledger.ReversalDue }
+
+// unless reports the findings, or returns an outcome if there are none.
+func (m *matcher) unless(outcome Outcome, findings []*ledger.Finding) Outcome {
+	if len(findings) == 0 {
+		return outcome
 	}
 	return m.report(findings...)
 }
-
-// corrected are the kinds of difference between a payment and its row that an entry mends.
-var corrected = map[ledger.Kind]bool{ledger.StatusDiffers: true, ledger.AmountDiffers: true, ledger.FeeDiffers: true}
 
 // booksAhead reports whether the row may know of a change that came after the sweep.
 func booksAhead(p *ledger.Payment, row *ledger.Row, kind ledger.Kind) bool {

@@ -14,7 +14,7 @@ func (m *matcher) extraRow(c pair, row *ledger.Row, first Outcome) Outcome {
 	case row.Unreadable():
 		return m.report(m.unreadableRow(c.p, row))
 	case row.State.Void():
-		return NoMoney
+		return m.void(row, c.p)
 	case !c.p.Present(), m.mayHaveAnother(row, cmp.Or(row.Customer, c.p.Customer)):
 		return Unchecked
 	}
@@ -22,12 +22,28 @@ func (m *matcher) extraRow(c pair, row *ledger.Row, first Outcome) Outcome {
 	if finding != nil {
 		return m.report(m.onRow(finding, row))
 	}
-	finding = m.bookedTwice(c.p, row, c.row)
-	if m.freshRow(row) {
+	return m.takeOut(m.bookedTwice(c.p, row, c.row), row, c.p)
+}
+
+// takeOut judges a row that should not be in the books.
+func (m *matcher) takeOut(finding *ledger.Finding, row *ledger.Row, p *ledger.Payment) Outcome {
+	g := m.rowGap(row, p)
+	switch {
+	case g.mended():
+		return Corrected
+	case m.freshRow(row):
 		return m.timing(finding)
 	}
-	m.reverse(finding, row, c.p)
+	m.correct(finding, g)
 	return m.report(finding)
+}
+
+// void judges a row that says that no money moved, and that no payment contradicts.
+func (m *matcher) void(row *ledger.Row, p *ledger.Payment) Outcome {
+	if m.plain(nil, row) {
+		return NoMoney
+	}
+	return m.unless(NoMoney, m.mend(m.rowGap(row, p)))
 }
 
 // orphan judges a row that has no payment.
@@ -42,22 +58,17 @@ func (m *matcher) orphan(row *ledger.Row) Outcome {
 	case row.Unreadable():
 		return m.report(m.unreadableRow(nil, row))
 	case row.State.Void():
-		return NoMoney
+		return m.void(row, once)
 	case !m.covered(row.Customer), row.ProviderID == "" && (m.blindSpot.inScope || m.blindSpot.before):
 		return Unchecked
 	}
 
-	finding := m.missingAtProvider(row, once)
 	if row.ProviderID != "" && m.Answers[row.ProviderID] != NoSuchPayment {
 		m.reread(row.ProviderID)
 		return Unchecked
 	}
-	if m.freshRow(row) {
-		return m.timing(finding)
-	}
 	m.Resweep = m.Resweep || m.Coverage.Resumed && row.ProviderID == "" && row.Changed() == 0
-	m.reverse(finding, row, once)
-	return m.report(finding)
+	return m.takeOut(m.missingAtProvider(row, once), row, once)
 }
 
 // account records what became of a row.

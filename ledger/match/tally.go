@@ -14,6 +14,7 @@ type Outcome uint8
 const (
 	Unchecked  Outcome = iota // the other side, or the record itself, could not be read in time
 	Agreed                    // the two sides agree
+	Corrected                 // they agree once the posted corrections are counted
 	InFinding                 // a finding covers it
 	InTiming                  // it differs, but changed moments ago
 	NoMoney                   // it moved no money and has no counterpart
@@ -22,7 +23,7 @@ const (
 	Outcomes                  // how many there are
 )
 
-var outcomeNames = [...]string{"not checked", "agreed", "in a finding", "timing", "moved no money", "out of scope", "repeated"}
+var outcomeNames = [...]string{"not checked", "agreed", "corrected", "in a finding", "timing", "moved no money", "out of scope", "repeated"}
 
 func (o Outcome) String() string { return outcomeNames[o] }
 

@@ -3,6 +3,7 @@ package match
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"tieout/ledger"
@@ -250,4 +251,45 @@ func (m *matcher) unreadablePayment(p *ledger.Payment, row *ledger.Row) *ledger.
 func (m *matcher) unreadableRow(p *ledger.Payment, row *ledger.Row) *ledger.Finding {
 	return m.onRow(m.finding(ledger.Unreadable, p, row, fmt.Sprintf("Books row %s cannot be read: %s.", row.ID, row.Problem),
 		"Mend the row, or the books' settings."), row)
+}
+
+// entryFinding is a finding about what is posted, and not about what a row says.
+func (m *matcher) entryFinding(kind ledger.Kind, g *gap, lines []ledger.Line, message, action string) *ledger.Finding {
+	f := m.finding(kind, g.p, g.row, message, action)
+	f.About, f.ID = g.about, ledger.NewFindingID(kind, g.about.Subject)
+	if len(lines) > 0 {
+		l := lines[max(0, slices.IndexFunc(lines, func(l ledger.Line) bool { return l.Role == ledger.Wallet }))]
+		f.AtStake = money.New(l.Amount.Abs(), l.Currency)
+	}
+	return f
+}
+
+func (m *matcher) reversalDue(g *gap, movement ledger.Movement) *ledger.Finding {
+	last := g.counted[movement][len(g.counted[movement])-1]
+	message := fmt.Sprintf("The books have caught up with correction %s, so it now counts twice.", last.ID)
+	action := "Post the reversal. If it was the correction itself that changed the books, reject the reversal."
+	if g.row == nil {
+		message, action = fmt.Sprintf("Correction %s booked this payment, and the provider no longer shows that it moved money.", last.ID), "Post the reversal."
+	}
+	if last.Status != ledger.Posted {
+		action = "Find out whether the ledger has it."
+	}
+	return m.entryFinding(ledger.ReversalDue, g, g.net[movement], message, action)
+}
+
+// cannotTell is for books that may have caught up, and say too little to show it.
+func (m *matcher) cannotTell(g *gap) *ledger.Finding {
+	return m.entryFinding(ledger.ReversalDue, g, nil, fmt.Sprintf("The books have changed since correction %s was posted, so it may now count twice.",
+		g.delivered[0].ID), "Check the ledger.")
+}
+
+func (m *matcher) postingDiffers(g *gap, movement ledger.Movement) *ledger.Finding {
+	var needs []string
+	for _, l := range g.net[movement] {
+		if l.Role != ledger.Suspense {
+			needs = append(needs, fmt.Sprintf("%s %s %s", map[bool]string{true: "a credit of", false: "a debit of"}[l.Amount.IsNeg()], money.New(l.Amount.Abs(), l.Currency), "on "+l.Account))
+		}
+	}
+	return m.entryFinding(ledger.PostingDiffers, g, g.net[movement], "The row is right, and the ledger's lines for it lack "+strings.Join(needs, ", ")+".",
+		"Find out why the ledger posted it so.")
 }

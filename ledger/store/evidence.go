@@ -41,8 +41,8 @@ func (s *Store) ImportedFiles(ctx context.Context) (map[string]bool, error) {
 // NewEvidence is evidence to add, and how all the evidence then joins the payouts.
 type NewEvidence struct {
 	Entries      []*ledger.Entry
-	Files        map[string]string // names by SHA-256
-	Attestations []*ledger.Attestation
+	Files        map[string]string     // names by SHA-256
+	Attestations []*ledger.Attestation // these need the trail lock too
 	Joined       ledger.Evidence
 	Arrived      []ledger.Subject // payouts that are no longer in transit
 }
@@ -60,6 +60,9 @@ func (s *Store) AddEvidence(ctx context.Context, n NewEvidence, now ledger.Insta
 		insert(t, "tieout_attestations", `subject, recorded_at, claim`, n.Attestations, func(a *ledger.Attestation) []any {
 			return []any{string(a.Subject), int64(a.Recorded), t.json(a.Claim)}
 		})
+		for _, a := range n.Attestations {
+			t.record(Decided{Decisions: []ledger.Decision{a.Decision()}})
+		}
 		t.exec(`DELETE FROM tieout_claims`)
 		insert(t, "tieout_claims", `subject, claims`, slices.Collect(maps.Keys(n.Joined)), func(subject ledger.Subject) []any {
 			return []any{string(subject), t.json(n.Joined[subject])}

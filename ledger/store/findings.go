@@ -10,12 +10,12 @@ import (
 const findingColumns = aboutColumns + `, id, first_seen, closed_at, closed_as, kind, severity, message, action, at_stake, at_provider, in_books`
 
 func findingFields(f *ledger.Finding) []any {
-	return aboutFields(&f.About, &f.ID, &f.FirstSeen, &f.ClosedAt, &f.ClosedAs, &f.Kind, asText{&f.Severity}, &f.Message, &f.Action,
+	return aboutFields(&f.About, &f.ID, &f.FirstSeen, &f.ClosedAt, &f.ClosedAs, (*string)(&f.Kind), asText{&f.Severity}, &f.Message, &f.Action,
 		asText{&f.AtStake}, asJSON{&f.AtProvider}, asJSON{&f.InBooks})
 }
 
-// OpenFindings returns the open findings, worst first.
-func (s *Store) OpenFindings(ctx context.Context) ([]*ledger.Finding, error) {
+// Findings returns the findings that are open or accepted, worst first.
+func (s *Store) Findings(ctx context.Context) ([]*ledger.Finding, error) {
 	findings, err := selectAll(ctx, s, findingFields, `SELECT `+findingColumns+` FROM tieout_findings WHERE closed_at = 0`)
 	slices.SortFunc(findings, ledger.WorstFirst)
 	return findings, err

@@ -16,14 +16,15 @@ const (
 	runLock       lockName = "run"
 	migrationLock lockName = "migration"
 	evidenceLock  lockName = "evidence"
+	trailLock     lockName = "trail"
 )
 
 // ErrBusy is a lock that another process holds.
 var ErrBusy = errors.New("another run is using this store. Wait for it to finish")
 
-// LockRun takes the store's one run lock, or returns ErrBusy.
-func (s *Store) LockRun(ctx context.Context) (release func(), err error) {
-	return s.lock(ctx, runLock, false)
+// LockRun takes the store's one run lock. Unless it may wait, it returns ErrBusy.
+func (s *Store) LockRun(ctx context.Context, wait bool) (release func(), err error) {
+	return s.lock(ctx, runLock, wait)
 }
 
 func (s *Store) lock(ctx context.Context, name lockName, wait bool) (release func(), err error) {

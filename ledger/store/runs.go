@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -28,30 +29,28 @@ func (s *Store) Runs(ctx context.Context) ([]ledger.Run, error) {
 }
 
 // Standing returns what earlier runs left open.
-func (s *Store) Standing(ctx context.Context) (standing match.Standing, err error) {
-	if standing.Findings, err = s.OpenFindings(ctx); err != nil {
-		return standing, err
-	}
-	standing.Corrections, err = s.OutstandingCorrections(ctx)
-	return standing, err
+func (s *Store) Standing(ctx context.Context) (match.Standing, error) {
+	findings, findingsErr := s.Findings(ctx)
+	corrections, correctionsErr := s.Corrections(ctx, append(slices.Clip(ledger.Outstanding), ledger.Rejected)...)
+	work, err := s.Work(ctx)
+	return match.Standing{Findings: findings, Corrections: corrections, Work: work}, cmp.Or(findingsErr, correctionsErr, err)
 }
 
 // Results is all that a run leaves in the store.
 type Results struct {
 	Run       ledger.Run
 	Changes   match.Changes
+	Decided   Decided
 	InTransit []*ledger.Payout
 	Bookings  map[ledger.Name][]match.Booking
 }
 
-// FinishRun saves a run's results, all or none.
+// FinishRun saves a run's results, all or none. It needs the trail lock.
 func (s *Store) FinishRun(ctx context.Context, r Results) error {
 	return s.write(ctx, func(t *transaction) {
 		t.addFindings(r.Changes.Opened)
 		t.saveFindings(slices.Concat(r.Changes.Changed, r.Changes.Closed))
-		t.withdraw(r.Changes.Withdrawn)
-		t.propose(r.Changes.Proposed)
-		t.relabel(r.Changes.Relabelled)
+		t.record(r.Decided)
 		t.saveTransit(r.InTransit)
 		for provider, bookings := range r.Bookings {
 			t.saveBookings(provider, bookings)
@@ -69,7 +68,7 @@ func (t *transaction) saveRun(run ledger.Run) {
 	if run.Problem = ledger.Storable(run.Problem); t.err == nil {
 		_, t.err = t.tx.NamedExecContext(t.ctx, `UPDATE tieout_runs SET finished_at = :finished_at, verdict = :verdict,
 			provider_records = :provider_records, new_versions = :new_versions, books_rows = :books_rows, books_short = :books_short,
-			statuses_only = :statuses_only, open_findings = :open_findings, new_findings = :new_findings,
+			statuses_only = :statuses_only, open_findings = :open_findings, accepted_findings = :accepted_findings, new_findings = :new_findings,
 			cleared_findings = :cleared_findings, timing = :timing, corrections = :corrections, new_corrections = :new_corrections,
 			in_transit = :in_transit, requests = :requests, workbook = :workbook, problem = :problem WHERE number = :number`, run)
 	}

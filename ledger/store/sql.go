@@ -52,9 +52,11 @@ func (t *transaction) get(into any, query string, args ...any) {
 	}
 }
 
+const keysAtOnce = 500
+
 // execIn runs a statement that ends in "IN (?)" for any number of keys.
 func execIn[K any](t *transaction, query string, keys []K, args ...any) {
-	for chunk := range slices.Chunk(keys, 500) {
+	for chunk := range slices.Chunk(keys, keysAtOnce) {
 		expanded, all, err := sqlx.In(query, append(args[:len(args):len(args)], chunk)...)
 		t.err = errors.Join(t.err, err)
 		t.exec(expanded, all...)
@@ -104,6 +106,23 @@ func selectAll[T any](ctx context.Context, s *Store, fields func(*T) []any, quer
 	}
 	if err = errors.Join(err, rows.Err()); err != nil {
 		return nil, fmt.Errorf("reading the store: %w", err)
+	}
+	return items, nil
+}
+
+// selectIn is selectAll for a query that ends in "IN (?)", with any number of keys.
+func selectIn[T, K any](ctx context.Context, s *Store, fields func(*T) []any, query string, keys []K) ([]*T, error) {
+	var items []*T
+	for chunk := range slices.Chunk(keys, keysAtOnce) {
+		expanded, args, err := sqlx.In(query, chunk)
+		if err != nil {
+			return nil, err
+		}
+		more, err := selectAll(ctx, s, fields, expanded, args...)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, more...)
 	}
 	return items, nil
 }

@@ -112,6 +112,20 @@ func (s *Store) migrate(ctx context.Context) error {
 	return err
 }
 
+// CheckPages asks SQLite whether its file is whole. PostgreSQL looks after its own.
+func (s *Store) CheckPages(ctx context.Context) error {
+	answer := "ok"
+	if s.file != "" {
+		if err := s.db.GetContext(ctx, &answer, `PRAGMA quick_check(1)`); err != nil {
+			return err
+		}
+	}
+	if answer != "ok" {
+		return fmt.Errorf("the store is damaged (%s). Restore it from a backup", answer)
+	}
+	return nil
+}
+
 // Close closes the store.
 func (s *Store) Close() error { return s.db.Close() }
 

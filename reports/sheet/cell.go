@@ -79,8 +79,11 @@ func number(value money.Decimal, currency string) Cell {
 	return Cell{kind: numberCell, number: value, text: text, look: look{format: format, right: true}}
 }
 
-// Date is a calendar day.
+// Date is a calendar day. One that is not set is empty.
 func Date(day ledger.Day) Cell {
+	if day == 0 {
+		return Cell{}
+	}
 	return Cell{kind: timeCell, time: day.Date(), text: time.DateOnly, look: look{format: "yyyy-mm-dd"}}
 }
 

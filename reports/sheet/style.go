@@ -19,6 +19,7 @@ const (
 	Yellow
 	Grey
 	Green
+	Input // for people to fill in
 	RedBanner
 	OrangeBanner
 	GreenBanner
@@ -53,6 +54,7 @@ var tones = [...]tone{
 	Yellow:       {size: 10, colour: "6B5400", fill: "FDF3C4"},
 	Grey:         {size: 10, colour: "3E4C59", fill: "EDF0F3"},
 	Green:        {size: 10, colour: "14532D", fill: "D8F3DF"},
+	Input:        {size: 10, colour: "1A56DB", fill: "F3F8FF"},
 	RedBanner:    {size: 14, colour: "FFFFFF", bold: true, fill: "B42318", unruled: true},
 	OrangeBanner: {size: 14, colour: "FFFFFF", bold: true, fill: "B54708", unruled: true},
 	GreenBanner:  {size: 14, colour: "FFFFFF", bold: true, fill: "067647", unruled: true},

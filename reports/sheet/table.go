@@ -3,6 +3,8 @@ package sheet
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -14,6 +16,10 @@ const maxWidth = 42
 type Column[T any] struct {
 	Heading string
 	Cell    func(T) Cell
+	// Choices fill a drop-down in each cell. Unless Free is set, nothing else can be typed.
+	Choices []string
+	Free    bool
+	Width   float64 // at least; for a column that people fill in
 	// Unprinted marks the first of the columns at the right that are for the screen only.
 	Unprinted bool
 }
@@ -23,12 +29,16 @@ type Column[T any] struct {
 func Table[T any](b *Book, name string, columns []Column[T], items []T) {
 	room := b.maxRows - 1
 	for part := 0; part == 0 || part*room < len(items); part++ {
-		title := name
-		if part > 0 {
-			title = fmt.Sprintf("%s (%d)", name, part+1)
-		}
-		table(b, title, columns, items[part*room:min(len(items), (part+1)*room)])
+		table(b, Part(name, part), columns, items[part*room:min(len(items), (part+1)*room)])
 	}
+}
+
+// Part returns the name of one of a table's sheets, counted from 0.
+func Part(name string, part int) string {
+	if part == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s (%d)", name, part+1)
 }
 
 func table[T any](b *Book, name string, columns []Column[T], items []T) {
@@ -41,7 +51,7 @@ func table[T any](b *Book, name string, columns []Column[T], items []T) {
 			width = max(width, cell.width())
 			header[i].look.right = header[i].look.right || cell.look.right
 		}
-		widths[i] = min(width, maxWidth) + margin
+		widths[i] = min(max(width, column.Width), maxWidth) + margin
 		if column.Unprinted {
 			printed = cmp.Or(printed, i)
 		}
@@ -53,6 +63,11 @@ func table[T any](b *Book, name string, columns []Column[T], items []T) {
 	b.check(b.file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Titles", Scope: name, RefersTo: fmt.Sprintf("'%s'!$1:$1", name)}))
 	b.check(b.file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Area", Scope: name,
 		RefersTo: fmt.Sprintf("'%s'!$A$1:$%s$%d", name, lastPrinted, len(items)+1)}))
+	for i, column := range columns {
+		if len(column.Choices) > 0 && len(items) > 0 {
+			b.dropDown(name, cellName(i+1, 2)+":"+cellName(i+1, len(items)+1), column.Choices, column.Free)
+		}
+	}
 	s := b.stream(name, widths)
 	if s == nil {
 		return
@@ -67,4 +82,24 @@ func table[T any](b *Book, name string, columns []Column[T], items []T) {
 		s.write(cells)
 	}
 	b.check(s.Flush())
+}
+
+// dropDown offers as many of the choices as a list can hold.
+func (b *Book) dropDown(name, cells string, choices []string, free bool) {
+	var listed []string
+	room := excelize.MaxFieldLength
+	for _, choice := range choices {
+		if room -= len(choice) + 1; room > 0 && !strings.ContainsAny(choice, `,="`) && !slices.Contains(listed, choice) {
+			listed = append(listed, choice)
+		}
+	}
+	validation := excelize.NewDataValidation(true)
+	validation.SetSqref(cells)
+	if !free {
+		validation.SetError(excelize.DataValidationErrorStyleStop, "tieout", "Choose "+strings.Join(listed, " or ")+", or leave the cell empty.")
+	}
+	if len(listed) > 0 {
+		b.check(validation.SetDropList(listed))
+		b.check(b.file.AddDataValidation(name, validation))
+	}
 }

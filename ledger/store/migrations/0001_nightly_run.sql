@@ -18,6 +18,7 @@ CREATE TABLE tieout_runs (
     books_short      BOOLEAN NOT NULL DEFAULT FALSE,
     statuses_only    BOOLEAN NOT NULL DEFAULT FALSE,
     open_findings    INTEGER NOT NULL DEFAULT 0,
+    accepted_findings INTEGER NOT NULL DEFAULT 0,
     new_findings     INTEGER NOT NULL DEFAULT 0,
     cleared_findings INTEGER NOT NULL DEFAULT 0,
     timing           INTEGER NOT NULL DEFAULT 0,
@@ -122,8 +123,15 @@ CREATE TABLE tieout_corrections (
     sequence    INTEGER NOT NULL,
     date        TEXT NOT NULL,
     memo        TEXT NOT NULL,
-    lines       TEXT NOT NULL -- JSON
+    lines       TEXT NOT NULL, -- JSON
+    basis       TEXT NOT NULL, -- JSON
+    approver    TEXT NOT NULL,
+    via         TEXT NOT NULL,
+    sent_at     BIGINT NOT NULL,
+    showing     TEXT NOT NULL
 );
+CREATE INDEX tieout_corrections_status ON tieout_corrections (status);
+CREATE INDEX tieout_corrections_finding ON tieout_corrections (finding);
 
 -- The payouts that were in transit at the last run.
 CREATE TABLE tieout_transit (

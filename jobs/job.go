@@ -1,0 +1,194 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tieout/jobs/config"
+	"tieout/ledger"
+	"tieout/ledger/books"
+	"tieout/ledger/match"
+	"tieout/ledger/store"
+)
+
+// Options vary a run.
+type Options struct {
+	AcceptSmallerBooks bool
+	Progress           func(Progress)   // may be nil
+	Clock              func() time.Time // nil for the real one
+}
+
+// Progress is how far a stage has got. Total is 0 where that cannot be known.
+type Progress struct {
+	Stage       string
+	Done, Total int
+}
+
+// job is one reading of both sides, under the run lock.
+type job struct {
+	Options
+	config   *config.Config
+	rules    *match.Rules
+	source   books.Source
+	accounts accounts
+	store    *store.Store
+	release  func()
+	began    ledger.Instant
+	earlier  []ledger.Run
+
+	sweeps           []*sweep
+	registers        []*ledger.Register
+	evidence         ledger.Evidence
+	hasEntries       bool
+	evidenceProblems []string
+}
+
+func (o Options) now() ledger.Instant {
+	if o.Clock == nil {
+		return ledger.At(time.Now())
+	}
+	return ledger.At(o.Clock())
+}
+
+func (o Options) progress(p Progress) {
+	if o.Progress != nil {
+		o.Progress(p)
+	}
+}
+
+// begin connects to everything and takes the run lock. The job must be ended.
+func begin(ctx context.Context, c *config.Config, options Options, wait bool) (_ *job, err error) {
+	j := &job{Options: options, config: c, rules: c.Rules(), release: func() {}}
+	if j.source, err = c.BooksSource(); err != nil {
+		return nil, err
+	}
+	if j.accounts, err = connect(c); err != nil {
+		return nil, err
+	}
+	if j.store, err = openStore(ctx, c); err != nil {
+		j.accounts.close()
+		return nil, err
+	}
+	release, err := j.store.LockRun(ctx, wait)
+	if err == nil {
+		j.release, j.began = release, j.now()
+		err = j.store.Claim(ctx, string(c.Providers[0].Environment))
+	}
+	if errors.Is(err, store.ErrMixed) {
+		err = config.Errorf("%w", err)
+	}
+	if err == nil {
+		j.earlier, err = j.store.Runs(ctx)
+	}
+	if err != nil {
+		j.end()
+		return nil, err
+	}
+	return j, nil
+}
+
+func (j *job) end() {
+	j.release()
+	j.accounts.close()
+	_ = j.store.Close() // all that was written is committed
+}
+
+// readProviders reads each provider in some way, and then the evidence. The books come
+// afterwards, so that they have had every chance to hear of what the provider showed.
+func (j *job) readProviders(ctx context.Context, read func(context.Context, *account) (*sweep, error)) error {
+	if err := books.Try(ctx, j.source); err != nil {
+		return err
+	}
+	for _, a := range j.accounts {
+		s, err := read(ctx, a)
+		if err != nil {
+			return err
+		}
+		j.sweeps, j.registers = append(j.sweeps, s), append(j.registers, s.saved.Register)
+	}
+	imports, problems, err := j.readFolder(ctx)
+	if j.evidenceProblems = problems; err != nil {
+		return err
+	}
+	return j.joinEvidence(ctx, imports)
+}
+
+// comparison is the books at one moment, matched against each provider in the job's order.
+type comparison struct {
+	now       ledger.Instant
+	books     *books.Snapshot
+	short     string // why the books look cut short, if they do
+	elsewhere int    // rows that name no configured provider
+	delivered []*ledger.Correction
+	results   []match.Result
+	showings  map[ledger.CorrectionID]ledger.Showing
+}
+
+// compare reads the books and matches them.
+func (j *job) compare(ctx context.Context) (*comparison, error) {
+	j.progress(Progress{Stage: "Reading the books"})
+	c := &comparison{now: j.now(), showings: map[ledger.CorrectionID]ledger.Showing{}}
+	var work ledger.Work
+	var stored errgroup.Group
+	stored.Go(func() (err error) {
+		work, err = j.store.Work(ctx)
+		return errors.Join(err, j.loadDelivered(ctx, c), j.store.IndexVersions(ctx))
+	})
+	var err error
+	c.books, err = books.Read(ctx, j.source, j.registers...)
+	if err = errors.Join(err, stored.Wait()); err != nil {
+		return nil, err
+	}
+
+	var shares map[ledger.Name]ledger.Books
+	shares, c.elsewhere = divide(c.books, j.accounts)
+	if c.short = shortBooks(len(c.books.Rows), j.earlier, j.AcceptSmallerBooks); c.elsewhere > 0 && c.elsewhere == len(c.books.Rows) {
+		c.short = fmt.Sprintf("Every row in the books names another provider, such as %q. Set the provider's name in the configuration to the one that the books use.", c.books.Rows[0].Provider)
+	}
+	for _, s := range j.sweeps {
+		result, err := s.reconcile(ctx, match.Input{Books: shares[s.name], BooksShort: c.short != "", Links: work.Links, Delivered: c.delivered, Now: c.now})
+		if err != nil {
+			return nil, err
+		}
+		c.results = append(c.results, result)
+		maps.Copy(c.showings, result.Showings)
+	}
+	return c, nil
+}
+
+// loadDelivered loads the corrections that have left tieout, with what is known about
+// whether the books show them.
+func (j *job) loadDelivered(ctx context.Context, c *comparison) error {
+	delivered, deliveredErr := j.store.Corrections(ctx, append([]ledger.CorrectionStatus{ledger.Posted}, ledger.UnderWay...)...)
+	rejected, err := j.store.Corrections(ctx, ledger.Rejected)
+	denied := map[ledger.CorrectionID]bool{} // whoever rejects a reversal says that the books show what it reverses
+	for _, r := range rejected {
+		for _, id := range r.Basis.Reverses {
+			denied[id] = true
+		}
+	}
+	seen := map[ledger.Showing]bool{}
+	for _, d := range delivered {
+		if denied[d.ID] {
+			d.Showing = ledger.Shown
+		}
+		seen[d.Showing] = true
+	}
+	// Where a post was cut off before it read the books again, a row that has moved since may
+	// be the handler's doing. It counts as the correction's only if these books have shown one
+	// before or, with nothing to go by, if the post was moments ago.
+	for _, d := range delivered {
+		late := d.Status == ledger.Posted && d.Showing == "" && d.Sent < j.began
+		if late && !seen[ledger.Shown] && (seen[ledger.NotShown] || c.now.Sub(d.Sent) > j.rules.Timing) {
+			d.Showing, c.showings[d.ID] = ledger.NotShown, ledger.NotShown
+		}
+	}
+	c.delivered = delivered
+	return cmp.Or(deliveredErr, err)
+}

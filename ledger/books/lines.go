@@ -1,0 +1,42 @@
+package books
+
+import (
+	"context"
+	"strings"
+
+	"tieout/ledger"
+)
+
+// LineHeadings are the columns of the ledger's lines.
+var LineHeadings = []Heading{{Name: "account"}, {Name: "books_id"}, {Name: "currency"}, {Name: "amount"}, {Name: "date"},
+	{"correction_id", true}, {"customer_id", true}}
+
+// ledger reads the lines that belong to a row or a correction. One that cannot be
+// understood is kept, with its problem.
+func (s *session) ledger(ctx context.Context) (*ledger.Ledger, error) {
+	l := &ledger.Ledger{ByRow: map[string][]ledger.LedgerLine{}, ByCorrection: map[ledger.CorrectionID][]ledger.LedgerLine{}}
+	return l, s.list(ctx, s.Lines, LineHeadings, func(r *listed) error {
+		if r.problem != nil { // nothing says whose line it is
+			return r.problem
+		}
+		row, correction := r.key("books_id"), ledger.CorrectionID(strings.ToUpper(r.key("correction_id")))
+		if r.problem != nil || row == "" && correction == "" {
+			return r.problem
+		}
+		line := ledger.LedgerLine{Account: ledger.NameOf(r.key("account")), Customer: ledger.NameOf(r.key("customer_id")), Correction: ledger.NameOf(string(correction)),
+			Amount: r.amount("amount"), Date: ledger.DayOf(r.moment("date").In(s.Lines.Format.Zone))}
+		if r.Undecided() {
+			return nil
+		}
+		if r.problem != nil {
+			line.Problem = ledger.NameOf(r.problem.Error())
+		}
+		if row != "" {
+			l.ByRow[strings.Clone(row)] = append(l.ByRow[row], line)
+		}
+		if correction != "" {
+			l.ByCorrection[ledger.CorrectionID(line.Correction.String())] = append(l.ByCorrection[correction], line)
+		}
+		return nil
+	})
+}
