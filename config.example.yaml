@@ -50,6 +50,23 @@ books:
   #currencies: {USDC: USD}      # if the books carry one currency as another
   #payouts_booked: when_sent    # or at_request: when a payout leaves the wallet in the books
 
+  #lines:                       # the ledger's own lines; see docs/corrections.md
+  #  file: lines.csv            # or query, on the database of dsn_env
+  #  columns: {books_id: Payment no}
+
+#wallets: own                   # or customers: whose money the wallets hold
+#owners: [Treasury, Support]    # offered in the workbook's Owner column
+
+# Where approved corrections go; see docs/posting.md. For PostgreSQL, put in place of these
+# dsn_env: LEDGER_DSN and, if you like, statement: INSERT INTO … WHERE correction_id = $1
+#corrections:
+#  post:
+#    url: https://ledger.example.com/entries
+#    token_env: LEDGER_TOKEN
+#    token_header: X-Api-Key    # by default Authorization, as a bearer token
+#    timeout: 30s
+#    tries: 7
+
 #matching:
 #  timing: 15m                  # a difference this recent is timing, not a finding
 #  stuck_after: 3d

@@ -12,26 +12,27 @@ import (
 // Link says that a payment and a books row belong together. Each is named by its own id or
 // by that of an open finding on it.
 func (r *Results) Link(ctx context.Context, payment, row string, decision ledger.Decision, options Options) ([]Ruling, error) {
+	stories, err := r.Explain(ctx, payment)
+	if err != nil {
+		return nil, err
+	}
+	if len(stories) != 1 || stories[0].Latest() == nil {
+		return nil, fmt.Errorf("%q does not name one payment. Give the payment's id first, and the row's second", payment)
+	}
+	story, p := stories[0], stories[0].Latest()
 	return r.atDesk(ctx, nil, options, func(d *desk) {
-		unbooked := d.find(payment, func(f *ledger.Finding) string { return f.ProviderID }, func(f *ledger.Finding) bool {
-			return f.AtProvider != nil && (f.InBooks == nil || f.Kind == ledger.LinkConflict)
-		})
-		unjoined := d.find(row, func(f *ledger.Finding) string { return f.BooksID }, func(f *ledger.Finding) bool {
-			return f.InBooks != nil && (f.AtProvider == nil || f.Kind == ledger.LinkConflict || f.Kind == ledger.BookedTwice)
-		})
-		ruling := Ruling{Decision: decision}
+		f, ruling := d.unjoined(ledger.Key(row)), Ruling{Decision: decision}
 		switch ruling.On = row; {
-		case unbooked == nil:
-			ruling.Refusal = fmt.Errorf("%q is not a payment that an open finding shows without a row. Name the payment first and the row second", payment)
-		case unjoined == nil:
-			ruling.Refusal = fmt.Errorf("%q is not a books row that an open finding shows without a payment of its own", row)
-		case unbooked.Provider != unjoined.Provider:
-			ruling.Refusal = fmt.Errorf("the payment is at %s, and the row is for %s", unbooked.Provider, unjoined.Provider)
-		case unjoined.InBooks.Type != 0 && unjoined.InBooks.Type != unbooked.AtProvider.Type:
-			ruling.Refusal = fmt.Errorf("the payment's type is %s, and the row's is %s", unbooked.AtProvider.Type, unjoined.InBooks.Type)
+		case f == nil:
+			ruling.Refusal = errors.New("no open finding shows that row without a payment of its own")
+		case story.Booking.BooksID != "" && story.Booking.BooksID != f.BooksID && f.Kind != ledger.LinkConflict:
+			ruling.Refusal = fmt.Errorf("the payment has row %s already", story.Booking.BooksID)
+		case story.Provider != f.Provider:
+			ruling.Refusal = fmt.Errorf("the payment is at %s, and the row is for %s", story.Provider, f.Provider)
+		case f.InBooks.Type != 0 && f.InBooks.Type != p.Type:
+			ruling.Refusal = fmt.Errorf("the payment's type is %s, and the row's is %s", p.Type, f.InBooks.Type)
 		default:
-			ruling.At, ruling.Label = d.now, "payment "+unbooked.ProviderID
-			ruling.On, ruling.Value = string(ledger.RowSubject(ledger.NameOf(unjoined.Provider), unjoined.BooksID)), unbooked.ProviderID
+			ruling.At, ruling.On, ruling.Value = d.now, string(ledger.RowSubject(p.Provider, f.BooksID)), p.ID
 			ruling.Refusal = d.linkedElsewhere(ruling.Decision)
 		}
 		if d.rulings = append(d.rulings, ruling); ruling.Refusal == nil {
@@ -40,10 +41,11 @@ func (r *Results) Link(ctx context.Context, payment, row string, decision ledger
 	})
 }
 
-func (d *desk) find(key string, id func(*ledger.Finding) string, fits func(*ledger.Finding) bool) *ledger.Finding {
-	key = ledger.Key(key)
+// unjoined returns the finding that shows a row without a payment that is surely its own.
+func (d *desk) unjoined(key string) *ledger.Finding {
 	for _, f := range d.findings {
-		if fits(f) && (id(f) == key || strings.EqualFold(string(f.ID), key)) {
+		loose := f.InBooks != nil && (f.AtProvider == nil || f.Kind == ledger.LinkConflict || f.Kind == ledger.BookedTwice)
+		if loose && (f.BooksID == key || strings.EqualFold(string(f.ID), key)) {
 			return f
 		}
 	}

@@ -32,8 +32,8 @@ type scene struct {
 }
 
 type bench struct {
-	tieout, script, store string
-	ceiling               int
+	tieout, script, store, post string
+	ceiling                     int
 }
 
 func main() {
@@ -49,6 +49,7 @@ func main() {
 	flag.IntVar(&b.ceiling, "ceiling", 100_000, "tieout's requests_per_second")
 	flag.StringVar(&b.store, "store", "tieout.db", "the store; a postgres:// URL must name an empty schema, for one size")
 	flag.StringVar(&b.script, "script", "", "a `program` to time beside tieout; it is given -url, -books and -out")
+	flag.StringVar(&b.post, "post", "", "also approve the corrections, and post them to this postgres:// `URL`")
 	keep := flag.String("keep", "", "leave the workspaces in this `folder`")
 	serve := flag.String("serve", "", "be the provider for a scene (bench starts itself so)")
 	flag.Parse()
@@ -103,6 +104,7 @@ func (b bench) measure(s scene) {
 store: %q
 providers: [{kind: lumx, base_url: %q, api_key_env: LUMX_API_KEY, requests_per_second: %d}]
 books: {file: %s, payouts_booked: when_sent}
+corrections: {post: {dsn_env: LEDGER_DSN}}
 `, b.store, url, b.ceiling, s.Books), 0o600))
 
 	night := func(name string) {
@@ -136,6 +138,14 @@ books: {file: %s, payouts_booked: when_sent}
 	for _, command := range [][]string{{"findings"}, {"explain", ask("reference")}, {"transit"}, {"corrections"}} {
 		took, peak, _ := s.time(b.tieout, command...)
 		fmt.Printf("| %d | `%s` | %.2f | | %d | |\n", s.Payments, command[0], took.Seconds(), peak)
+	}
+	if b.post != "" {
+		check(os.Setenv("LEDGER_DSN", b.post))
+		for _, command := range [][]string{{"approve", "--all", "--by", "bench"}, {"post"}} {
+			took, peak, output := s.time(b.tieout, append([]string{"corrections", "--json"}, command...)...)
+			fmt.Printf("| %d | `corrections %s` | %.2f | | %d | %d corrections |\n", s.Payments, command[0], took.Seconds(), peak, bytes.Count(output, []byte("\n")))
+		}
+		night("the night after posting")
 	}
 }
 
