@@ -88,3 +88,12 @@ func openStore(ctx context.Context, c *config.Config) (*store.Store, error) {
 	}
 	return store.Open(ctx, location)
 }
+
+// claim refuses a store that holds another environment's records.
+func claim(ctx context.Context, c *config.Config, s *store.Store) error {
+	err := s.Claim(ctx, string(c.Providers[0].Environment))
+	if errors.Is(err, store.ErrMixed) {
+		return config.Errorf("%w", err)
+	}
+	return err
+}

@@ -33,6 +33,11 @@ books:
   payouts_booked: when_sent
 evidence:
   folder: statements
+close:
+  opening: {month: OPENING, file: opening.csv}
+  fees: [{basis_points: 15, flat: 1}]
+export:
+  carry: {USDC: USD}
 accounts:
   wallet: 1120 Stablecoin wallet
   in_transit: 1130 Payouts in transit
@@ -50,7 +55,8 @@ accounts:
 // Demo is a workspace to explore.
 type Demo struct {
 	Config  *config.Config
-	Explain string // a reference worth explaining
+	Explain string       // a reference worth explaining
+	Month   ledger.Month // one to close
 }
 
 // WriteDemo fills a folder with a simulated provider, books and a configuration. It starts
@@ -75,14 +81,14 @@ func WriteDemo(ctx context.Context, dir string, now time.Time) (*Demo, error) {
 		}
 	}
 
-	demo := sim.NewDemo(now)
+	demo, first := sim.NewDemo(now), ledger.DayOf(now).Month()-3 // before any payment
 	account, err := json.MarshalIndent(demo.Account, "", " ")
 	var rows bytes.Buffer
 	if err := errors.Join(err, sim.WriteBooks(&rows, slices.Values(demo.Rows)), os.MkdirAll(filepath.Join(dir, "statements"), 0o700)); err != nil {
 		return nil, err
 	}
-	for name, content := range map[string][]byte{"tieout.yaml": []byte(demoConfig), "lumx.json": account, "books.csv": rows.Bytes(),
-		"statements/bank.csv": demo.Statement} {
+	for name, content := range map[string][]byte{"tieout.yaml": []byte(strings.Replace(demoConfig, "OPENING", first.String(), 1)), "lumx.json": account, "books.csv": rows.Bytes(),
+		"statements/bank.csv": demo.Statement, "opening.csv": demo.Opening, "outside.csv": demo.Outside} {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
 			return nil, err
 		}
@@ -101,5 +107,5 @@ func WriteDemo(ctx context.Context, dir string, now time.Time) (*Demo, error) {
 		Fate: ledger.FateCredited, Day: at.Day(c.Timezone.Location), By: "Treasury", Reason: "the supplier confirmed by mail", Recorded: at,
 	}}
 	_, err = addEvidence(ctx, s, c.Rules().Rails, nil, nil, []*ledger.Attestation{vouched}, at)
-	return &Demo{c, demo.Explain}, err
+	return &Demo{c, demo.Explain, at.Day(c.Timezone.Location).Month() - 1}, err
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -40,6 +41,9 @@ type job struct {
 	store    *store.Store
 	release  func()
 	began    ledger.Instant
+	versions map[ledger.Month]int // how often each month was locked
+	locked   []ledger.Month
+	closing  bool
 	earlier  []ledger.Run
 
 	sweeps           []*sweep
@@ -78,13 +82,16 @@ func begin(ctx context.Context, c *config.Config, options Options, wait bool) (_
 	release, err := j.store.LockRun(ctx, wait)
 	if err == nil {
 		j.release, j.began = release, j.now()
-		err = j.store.Claim(ctx, string(c.Providers[0].Environment))
-	}
-	if errors.Is(err, store.ErrMixed) {
-		err = config.Errorf("%w", err)
+		err = claim(ctx, c, j.store)
 	}
 	if err == nil {
 		j.earlier, err = j.store.Runs(ctx)
+	}
+	if err == nil {
+		j.versions, j.locked, err = j.store.Locks(ctx)
+	}
+	if len(j.locked) > 0 {
+		j.rules.ClosedThrough = max(j.rules.ClosedThrough, slices.Max(j.locked).Last())
 	}
 	if err != nil {
 		j.end()
@@ -99,24 +106,27 @@ func (j *job) end() {
 	_ = j.store.Close() // all that was written is committed
 }
 
-// readProviders reads each provider in some way, and then the evidence. The books come
-// afterwards, so that they have had every chance to hear of what the provider showed.
-func (j *job) readProviders(ctx context.Context, read func(context.Context, *account) (*sweep, error)) error {
+// read reads each provider in some way, then the evidence, and compares the books. Those
+// come last, so that they have had every chance to hear of what the provider showed.
+func (j *job) read(ctx context.Context, way func(context.Context, *account) (*sweep, error)) (*comparison, error) {
 	if err := books.Try(ctx, j.source); err != nil {
-		return err
+		return nil, err
 	}
 	for _, a := range j.accounts {
-		s, err := read(ctx, a)
+		s, err := way(ctx, a)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		j.sweeps, j.registers = append(j.sweeps, s), append(j.registers, s.saved.Register)
 	}
 	imports, problems, err := j.readFolder(ctx)
-	if j.evidenceProblems = problems; err != nil {
-		return err
+	if j.evidenceProblems = problems; err == nil {
+		err = j.joinEvidence(ctx, imports)
 	}
-	return j.joinEvidence(ctx, imports)
+	if err != nil {
+		return nil, err
+	}
+	return j.compare(ctx)
 }
 
 // comparison is the books at one moment, matched against each provider in the job's order.
@@ -152,7 +162,7 @@ func (j *job) compare(ctx context.Context) (*comparison, error) {
 		c.short = fmt.Sprintf("Every row in the books names another provider, such as %q. Set the provider's name in the configuration to the one that the books use.", c.books.Rows[0].Provider)
 	}
 	for _, s := range j.sweeps {
-		result, err := s.reconcile(ctx, match.Input{Books: shares[s.name], BooksShort: c.short != "", Links: work.Links, Delivered: c.delivered, Now: c.now})
+		result, err := s.reconcile(ctx, match.Input{Books: shares[s.name], BooksShort: c.short != "", Links: work.Links, Delivered: c.delivered, Now: c.now, Closing: j.closing})
 		if err != nil {
 			return nil, err
 		}

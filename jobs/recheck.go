@@ -54,10 +54,7 @@ func (j *job) recheck(ctx context.Context, corrections []*ledger.Correction, dry
 	if len(corrections) > lastResult(j.earlier).Requests || slices.ContainsFunc(corrections, func(c *ledger.Correction) bool { return c.Basis.ByReference }) {
 		read = func(ctx context.Context, a *account) (*sweep, error) { return j.sweep(ctx, a, 0) }
 	}
-	if err := j.readProviders(ctx, read); err != nil {
-		return nil, err
-	}
-	c, err := j.compare(ctx)
+	c, err := j.read(ctx, read)
 	if err != nil {
 		return nil, err
 	}

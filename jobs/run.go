@@ -23,32 +23,32 @@ func Run(ctx context.Context, c *config.Config, options Options) (*reports.Night
 		return nil, err
 	}
 	defer j.end()
+	var report *reports.Nightly
+	err = j.recorded(ctx, func(run ledger.Run) error {
+		c, err := j.read(ctx, j.resume)
+		if err != nil {
+			return err
+		}
+		report = j.report(run, c)
+		return j.finish(ctx, report, c)
+	})
+	return report, err
+}
+
+// recorded gives some work a run's number, and records it if it fails.
+func (j *job) recorded(ctx context.Context, work func(ledger.Run) error) error {
 	run, err := j.store.StartRun(ctx, j.now())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	report, err := j.run(ctx, run)
-	if err != nil {
+	if err = work(run); err != nil {
 		if ctx.Err() != nil {
 			err = fmt.Errorf("stopped (%w). The next run takes up an unfinished sweep", context.Cause(ctx))
 		}
 		run.Finished, run.Verdict, run.Problem = j.now(), ledger.Aborted, err.Error()
 		_ = j.store.FailRun(context.WithoutCancel(ctx), run) // else the next run marks it
 	}
-	return report, err
-}
-
-func (j *job) run(ctx context.Context, run ledger.Run) (*reports.Nightly, error) {
-	if err := j.readProviders(ctx, j.resume); err != nil {
-		return nil, err
-	}
-	c, err := j.compare(ctx)
-	if err != nil {
-		return nil, err
-	}
-	j.progress(Progress{Stage: "Writing the workbook"})
-	report := j.report(run, c)
-	return report, j.finish(ctx, report, c)
+	return err
 }
 
 // report sums up a comparison.
@@ -94,6 +94,7 @@ func (j *job) report(started ledger.Run, c *comparison) *reports.Nightly {
 // finish gives the verdict, writes the workbook, and only then saves the results: a run
 // that dies between the two is simply run again, and finds the same things new.
 func (j *job) finish(ctx context.Context, report *reports.Nightly, c *comparison) error {
+	j.progress(Progress{Stage: "Writing the workbook"})
 	release, err := j.store.LockTrail(ctx)
 	if err != nil {
 		return err
@@ -116,14 +117,7 @@ func (j *job) finish(ctx context.Context, report *reports.Nightly, c *comparison
 	run.AcceptedFindings = len(changes.Accepted)
 	run.Corrections, run.NewCorrections = len(changes.Outstanding), len(changes.Proposed)
 	run.Timing, run.InTransit, run.Problem = len(report.Timing), len(report.InTransit), strings.Join(report.Problems, " ")
-	switch {
-	case len(report.Problems) > 0:
-		run.Verdict = ledger.Incomplete
-	case run.OpenFindings > 0:
-		run.Verdict = ledger.Differences
-	default:
-		run.Verdict = ledger.Reconciled
-	}
+	run.Verdict = verdict(report.Problems, run.OpenFindings)
 
 	name := fmt.Sprintf("tieout-%s-run-%d.xlsx", run.Started.Day(j.rules.Zone), run.Number)
 	if run.Workbook, err = filepath.Abs(filepath.Join(j.config.Path(j.config.Reports), name)); err != nil {
@@ -145,6 +139,16 @@ func (j *job) finish(ctx context.Context, report *reports.Nightly, c *comparison
 		return errors.Join(err, os.Remove(run.Workbook))
 	}
 	return nil
+}
+
+func verdict(problems []string, open int) ledger.Verdict {
+	switch {
+	case len(problems) > 0:
+		return ledger.Incomplete
+	case open > 0:
+		return ledger.Differences
+	}
+	return ledger.Reconciled
 }
 
 // withdraw takes back a correction whose facts have changed. If a person had approved it,

@@ -29,7 +29,7 @@ func TestTheDemoHasEveryKindAndASecondRunAddsNothing(t *testing.T) {
 		w.store = store
 		first := w.run(ledger.Differences)
 		for kind := range ledger.Severities {
-			later := kind == ledger.ReversalDue || kind == ledger.PostingDiffers // these need postings
+			later := kind == ledger.ReversalDue || kind == ledger.PostingDiffers || kind == ledger.BalanceDiffers // these need postings, or a close
 			if !later && !strings.Contains(kinds(first.Changes.Open), string(kind)) {
 				t.Errorf("there is no %s", kind)
 			}

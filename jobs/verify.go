@@ -36,5 +36,24 @@ func (r *Results) Verify(ctx context.Context) (Verification, error) {
 		return Verification{}, err
 	}
 	return Verification{len(trail), len(corrections), len(batches), head.Hash},
-		cmp.Or(audit.Chain(trail, head), audit.Corrections(trail, corrections), audit.Batches(trail, batches), audit.Attestations(trail, attestations))
+		cmp.Or(audit.Chain(trail, head), audit.Corrections(trail, corrections), audit.Batches(trail, batches), audit.Attestations(trail, attestations), r.verifyLocks(ctx, trail))
+}
+
+func (r *Results) verifyLocks(ctx context.Context, trail []*ledger.Decision) error {
+	versions := map[ledger.Month]int{}
+	for _, d := range trail {
+		var month ledger.Month
+		if d.Act != ledger.Lock || month.UnmarshalText([]byte(d.On)) != nil {
+			continue
+		}
+		versions[month]++
+		closed, err := r.store.ReadClose(ctx, month, versions[month])
+		if err != nil {
+			return err
+		}
+		if closed == nil || closed.Seal != d.Value {
+			return audit.Wrong(d, "is about a close that was changed or is gone")
+		}
+	}
+	return nil
 }

@@ -69,6 +69,7 @@ type Basis struct {
 	ByReference bool           `json:"by_reference,omitempty"`
 	Witnesses   []string       `json:"witnesses,omitempty"` // who supplied an attestation or a link behind it
 	Reverses    []CorrectionID `json:"reverses,omitempty"`
+	Valued      Day            `json:"valued,omitempty"` // a reversal is valued at the rates of the day that it undoes
 }
 
 // Progress is how far a correction has got.

@@ -31,6 +31,9 @@ const (
 	Recall   Act = "recall" // it left tieout and did not arrive
 
 	WriteBatch Act = "batch" // the SHA-256 of its files
+	Lock       Act = "lock"  // the SHA-256 of a month's pack, and of its figures
+	Unlock     Act = "unlock"
+	AddOutside Act = "outside" // the movement
 )
 
 // Leads gives the status to which each act brings a correction.
@@ -164,6 +167,8 @@ type Batch struct {
 	At          Instant
 	Format      string
 	Corrections []CorrectionID
+	Accruals    Month    `json:",omitempty"` // in place of corrections, this month's accruals
+	Lines       []Line   // of those
 	Files       [][]byte // several where the format limits a file's length
 }
 

@@ -29,6 +29,7 @@ const (
 	RefundDue           Kind = "refund_due"
 	ReversalDue         Kind = "reversal_due"
 	PostingDiffers      Kind = "posting_differs"
+	BalanceDiffers      Kind = "balance_differs"
 	Stuck               Kind = "stuck"
 	NotCredited         Kind = "not_credited"
 	ReceiptInconsistent Kind = "receipt_inconsistent"
@@ -38,7 +39,7 @@ const (
 
 // Severities gives every kind its usual severity.
 var Severities = map[Kind]Severity{
-	PaidTwice: Critical, MissingAtProvider: Critical, OutcomeUnknown: Critical,
+	PaidTwice: Critical, MissingAtProvider: Critical, OutcomeUnknown: Critical, BalanceDiffers: Critical,
 	MissingInBooks: High, StatusDiffers: High, AmountDiffers: High, BookedTwice: High,
 	LinkConflict: High, CustomerDiffers: High, RefundDue: High, NotCredited: High, Unreadable: High,
 	ReversalDue: High, PostingDiffers: High,

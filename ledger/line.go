@@ -30,11 +30,12 @@ const (
 	FeeIncome        Role = "fee_income"
 
 	Suspense Role = "suspense"
+	Rounding Role = "rounding"
 )
 
 // Roles lists every role.
 var Roles = []Role{Wallet, Collections, Payouts, InTransit, Fees, Conversion, Transfers,
-	DueFromProvider, ReturnsDue, ReturnLosses, Overpayments, CustomerFunds, OwedToRecipients, FeesReceivable, FeeIncome, Suspense}
+	DueFromProvider, ReturnsDue, ReturnLosses, Overpayments, CustomerFunds, OwedToRecipients, FeesReceivable, FeeIncome, Suspense, Rounding}
 
 // Line is one posting: a debit where Amount is positive, a credit where it is negative.
 type Line struct {

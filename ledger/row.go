@@ -44,6 +44,8 @@ type Books struct {
 	Rows []*Row
 	// Ledger holds the lines that were really posted. It is nil where only the rows are known.
 	Ledger *Ledger
+	// Balances are the wallets as the books have them at a month's end, where those are read.
+	Balances []Balance
 	// HasAmounts is false where there is no source or target amount column, so that
 	// only statuses can be compared.
 	HasAmounts bool

@@ -55,8 +55,7 @@ func (n *Nightly) acceptedColumns() []findingColumn {
 
 func (n *Nightly) findingColumns() []findingColumn {
 	form, check := formColumns(n, findingsSheet, findingState)
-	sides := n.sideColumns()
-	sides[0].Unprinted = true
+	form[0].Unprinted = true
 	return slices.Concat(whatColumns(), []findingColumn{
 		text("What to do", func(f *ledger.Finding) string { return f.Action }),
 		{Heading: "New", Cell: func(f *ledger.Finding) sheet.Cell {
@@ -66,7 +65,7 @@ func (n *Nightly) findingColumns() []findingColumn {
 			return sheet.Cell{}
 		}},
 		{Heading: "First seen", Cell: func(f *ledger.Finding) sheet.Cell { return sheet.Date(f.FirstSeen.Day(n.Zone)) }},
-	}, form, sides, []findingColumn{check})
+	}, form, n.sideColumns(), []findingColumn{check})
 }
 
 func (n *Nightly) timingColumns() []findingColumn {

@@ -23,13 +23,9 @@ func severity(s ledger.Severity) sheet.Cell { return sheet.Text(s.String()).In(s
 
 func (n *Nightly) summary() *sheet.Page {
 	p := &sheet.Page{Name: summarySheet, Widths: []float64{11, 22, 22, 14, 14, 24}}
-	var providers []string
-	for _, provider := range n.Providers {
-		providers = append(providers, provider.Coverage.Provider.String())
-	}
 	p.Line("Reconciliation", sheet.Title)
 	p.Line(fmt.Sprintf("Run %d, %s (%s). %s at %s against %s in %s%s.", n.Run.Number, n.Run.Started.Clock(n.Zone), n.Zone,
-		Plural(n.Run.ProviderRecords, "payment", "payments"), strings.Join(providers, " and "), Plural(n.Run.BooksRows, "row", "rows"), n.Books, n.scope()), sheet.Note)
+		Plural(n.Run.ProviderRecords, "payment", "payments"), n.providerNames(), Plural(n.Run.BooksRows, "row", "rows"), n.Books, n.scope()), sheet.Note)
 	p.Row()
 	p.Line(n.Headline(), banners[n.Run.Verdict])
 	for _, advice := range n.Advice {
@@ -48,6 +44,14 @@ func (n *Nightly) summary() *sheet.Page {
 		p.Line(fmt.Sprintf("The audit trail stood at record %d, hash %s.", n.Trail.Number, n.Trail.Hash), sheet.Note)
 	}
 	return p
+}
+
+func (n *Nightly) providerNames() string {
+	var names []string
+	for _, provider := range n.Providers {
+		names = append(names, provider.Coverage.Provider.String())
+	}
+	return strings.Join(names, " and ")
 }
 
 func (n *Nightly) scope() string {

@@ -25,6 +25,7 @@ type Aged struct {
 	Rail           ledger.Rail
 	Payouts        int
 	ByAge          [len(Ages)]money.Decimal
+	Counts         [len(Ages)]int
 	Total, Overdue money.Decimal
 }
 
@@ -43,7 +44,7 @@ func Ageing(payouts []*ledger.Payout, now ledger.Instant, zone *time.Location) [
 		}
 		value := p.Amount.Value()
 		rows[key], row.Payouts, row.ByAge[band], row.Total = row, row.Payouts+1, row.ByAge[band].Add(value), row.Total.Add(value)
-		if p.Credit.Overdue(now) {
+		if row.Counts[band]++; p.Credit.Overdue(now) {
 			row.Overdue = row.Overdue.Add(value)
 		}
 	}

@@ -29,11 +29,7 @@ func (a *app) check() *cobra.Command {
 the first rows were understood, how many payments join a row, and which status words still
 need mapping. It exits 0 if a run could go ahead.`,
 		Args: cobra.NoArgs,
-		RunE: a.do(func(ctx context.Context, _ []string) error {
-			c, err := config.Load(a.configPath)
-			if err != nil {
-				return err
-			}
+		RunE: a.configured(func(ctx context.Context, c *config.Config, _ []string) error {
 			checkup := jobs.Check(ctx, c, jobs.Options{})
 			if a.json {
 				return cmp.Or(printJSON(a, []*jobs.Checkup{checkup}, checkupObject), checkup.Err())

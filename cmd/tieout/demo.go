@@ -34,6 +34,7 @@ command works there. Running the demo again starts that folder afresh.`,
 			next.add("tieout corrections approve --all --by NAME", "then: tieout corrections export --format hledger")
 			next.add("tieout transit", "payouts sent and not yet credited")
 			next.add("tieout transit --all", "every payout, and how well it is known to have arrived")
+			next.add("tieout close "+demo.Month.String(), "the month-end pack; tieout balances import outside.csv explains what is left")
 			next.add("tieout run", "after mending a row in books.csv, to see its finding clear")
 			a.printColumns(next)
 			return nil

@@ -36,11 +36,7 @@ or statements that overlap, does no harm. Entries whose payout is not known yet 
 later. The next run turns returns and short credits into findings.`,
 		Example: "  tieout evidence import statements/*.ofx",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: a.do(func(ctx context.Context, paths []string) error {
-			c, err := config.Load(a.configPath)
-			if err != nil {
-				return err
-			}
+		RunE: a.configured(func(ctx context.Context, c *config.Config, paths []string) error {
 			imports, err := jobs.ImportEvidence(ctx, c, paths, jobs.Options{})
 			if err != nil {
 				return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"tieout/internal/whole"
 	"tieout/jobs"
 	"tieout/ledger"
 	"tieout/reports"
@@ -24,6 +25,7 @@ func (a *app) export() *cobra.Command {
 	var format export.Format
 	var again int
 	var out string
+	var accruals ledger.Month
 	command := signed(&cobra.Command{
 		Use:   "export [ID…] --format FORMAT",
 		Short: "Write the approved corrections as a batch for your ledger to import",
@@ -50,6 +52,18 @@ with mark-posted.`,
 				}
 				return v.writeBatch(b.Batch, out)
 			}
+			if accruals != 0 {
+				b, err := v.ExportAccruals(ctx, accruals, format, signature.By, jobs.Options{})
+				if err != nil {
+					return err
+				}
+				if b == nil {
+					notef("%s has no accruals beyond any that were exported. See: tieout corrections batches", accruals)
+					return nil
+				}
+				notef("Batch %d has the accruals of %s, and their reversal.", b.Number, accruals)
+				return v.writeBatch(b, out)
+			}
 			bar := newProgress()
 			b, checked, err := jobs.Export(ctx, v.config, format, jobs.Delivery{IDs: correctionIDs(v.args), By: signature.By}, jobs.Options{Progress: bar.show})
 			if bar.clear(); err != nil {
@@ -60,13 +74,11 @@ with mark-posted.`,
 				return checked.Err()
 			}
 			notef("Batch %d has %s. Once it is imported: tieout corrections mark-posted --batch %[1]d --by NAME", b.Number, reports.Plural(len(b.Corrections), "correction", "corrections"))
-			if err := v.writeBatch(b, out); err != nil {
-				return fmt.Errorf("%w.\nWrite it again with: tieout corrections export --batch %d", err, b.Number)
-			}
-			return checked.Err()
+			return errors.Join(v.writeBatch(b, out), checked.Err())
 		}),
 	}, &signature, asAccount)
-	command.Flags().Var(textFlag{&format}, "format", "csv or hledger")
+	command.Flags().Var(textFlag{&format}, "format", "csv, hledger, xero, quickbooks or netsuite")
+	command.Flags().Var(textFlag{&accruals}, "accruals", "export the accruals of a month's close, as YYYY-MM, in place of corrections")
 	command.Flags().IntVar(&again, "batch", 0, "write export number `N` again")
 	command.Flags().StringVar(&out, "out", "", "the `FILE` to write (default standard output)")
 	return command
@@ -74,8 +86,11 @@ with mark-posted.`,
 
 func (v view) writeBatch(b *ledger.Batch, out string) error {
 	paths, err := v.writeFiles(b.Files, out, fmt.Sprintf("tieout-batch-%d.%s", b.Number, export.Format(b.Format).Extension()))
-	if err != nil || !v.json {
-		return err
+	if err != nil {
+		return fmt.Errorf("%w.\nWrite it again with: tieout corrections export --batch %d", err, b.Number)
+	}
+	if !v.json {
+		return nil
 	}
 	object := batchObject(jobs.Batch{Batch: b})
 	object.Files = paths
@@ -90,15 +105,15 @@ func (v view) writeFiles(files [][]byte, out, usual string) (paths []string, err
 		return nil, err
 	}
 	out = cmp.Or(out, filepath.Join(v.config.Path(v.config.Reports), usual))
-	if err := os.MkdirAll(filepath.Dir(out), 0o700); err != nil {
-		return nil, err
-	}
 	for i, file := range files {
 		path, extension := out, filepath.Ext(out)
 		if len(files) > 1 {
 			path = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(out, extension), i+1, extension)
 		}
-		if err := renameio.WriteFile(path, file, 0o600); err != nil {
+		if held, err := os.ReadFile(path); err == nil && len(held) > 0 && !bytes.Equal(held, file) {
+			return nil, fmt.Errorf("%s exists, and holds something else. Name another file with --out", path)
+		}
+		if err := whole.Write(path, file); err != nil {
 			return nil, err
 		}
 		notef("Wrote %s.", path)

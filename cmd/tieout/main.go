@@ -31,11 +31,11 @@ const (
 func (c exitCode) Error() string { return fmt.Sprint("exit code ", int(c)) }
 
 const exitCodes = `Exit codes:
-  0  done; for run, reconciled
+  0  done; for run and close, reconciled
   1  failed
   2  bad usage or configuration
-  3  run finished, and findings are open
-  4  run could not read everything`
+  3  run or close finished, and findings are open
+  4  run or close could not read everything`
 
 func main() {
 	restrainHeap()
@@ -69,7 +69,7 @@ Set it up:     tieout init, then tieout check, then tieout run
 	root.PersistentFlags().StringVar(&a.configPath, "config", "tieout.yaml", "the configuration `FILE`; paths in it are relative to it")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object per line")
 	cobra.EnableCommandSorting = false
-	root.AddCommand(a.demo(), a.init(), a.check(), a.run(), a.findings(), a.explain(), a.transit(), a.evidence(), a.corrections(), a.review(), a.runs(), a.trail(), a.verify())
+	root.AddCommand(a.demo(), a.init(), a.check(), a.run(), a.findings(), a.explain(), a.transit(), a.evidence(), a.corrections(), a.review(), a.close(), a.balances(), a.runs(), a.trail(), a.verify())
 
 	command, err := root.ExecuteContextC(ctx)
 	if flushErr := a.out.Flush(); flushErr != nil {
@@ -101,4 +101,15 @@ func (a *app) do(act action) func(*cobra.Command, []string) error {
 		a.began = true
 		return act(command.Context(), args)
 	}
+}
+
+// configured is do for a command that needs the configuration.
+func (a *app) configured(act func(context.Context, *config.Config, []string) error) func(*cobra.Command, []string) error {
+	return a.do(func(ctx context.Context, args []string) error {
+		c, err := config.Load(a.configPath)
+		if err != nil {
+			return err
+		}
+		return act(ctx, c, args)
+	})
 }

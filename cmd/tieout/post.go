@@ -22,11 +22,7 @@ func (a *app) post() *cobra.Command {
 		Long: `Reads the provider and the books again, withdraws any correction whose facts have changed, and
 posts the rest to where corrections.post says. Whatever cuts it off, run it again: no
 correction is posted twice.`,
-		RunE: a.do(func(ctx context.Context, ids []string) error {
-			c, err := config.Load(a.configPath)
-			if err != nil {
-				return err
-			}
+		RunE: a.configured(func(ctx context.Context, c *config.Config, ids []string) error {
 			bar := newProgress()
 			p, err := jobs.Post(ctx, c, jobs.Delivery{IDs: correctionIDs(ids), By: signature.By, DryRun: dryRun}, jobs.Options{Progress: bar.show})
 			bar.clear()

@@ -22,11 +22,7 @@ type view struct {
 
 // show runs a view, after saying if the results are not those of a complete, latest run.
 func (a *app) show(act func(context.Context, view) error) func(*cobra.Command, []string) error {
-	return a.do(func(ctx context.Context, args []string) error {
-		c, err := config.Load(a.configPath)
-		if err != nil {
-			return err
-		}
+	return a.configured(func(ctx context.Context, c *config.Config, args []string) error {
 		results, err := jobs.OpenResults(ctx, c)
 		if err != nil {
 			return err

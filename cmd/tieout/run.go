@@ -29,11 +29,7 @@ nothing at the provider or in the books. A run that is interrupted resumes where
 ` + exitCodes,
 		Example: "  tieout run\n  tieout run --json | jq .verdict",
 		Args:    cobra.NoArgs,
-		RunE: a.do(func(ctx context.Context, _ []string) error {
-			c, err := config.Load(a.configPath)
-			if err != nil {
-				return err
-			}
+		RunE: a.configured(func(ctx context.Context, c *config.Config, _ []string) error {
 			report, err := a.reconcile(ctx, c, options)
 			if err != nil {
 				return err
@@ -41,8 +37,12 @@ nothing at the provider or in the books. A run that is interrupted resumes where
 			return verdictCodes[report.Run.Verdict]
 		}),
 	}
-	command.Flags().BoolVar(&options.AcceptSmallerBooks, "accept-smaller-books", false, "trust books that have far fewer rows than last time")
+	acceptSmallerBooks(command, &options)
 	return command
+}
+
+func acceptSmallerBooks(command *cobra.Command, options *jobs.Options) {
+	command.Flags().BoolVar(&options.AcceptSmallerBooks, "accept-smaller-books", false, "trust books that have far fewer rows than last time")
 }
 
 // reconcile runs the job and prints its summary.

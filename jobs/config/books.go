@@ -18,11 +18,12 @@ import (
 
 // Books says where the company's records are and how they are written.
 type Books struct {
-	File    string   `yaml:"file"`
-	DSNEnv  string   `yaml:"dsn_env"`
-	DSNFile string   `yaml:"dsn_file"`
-	Query   string   `yaml:"query"`
-	Lines   *Listing `yaml:"lines"`
+	File     string  `yaml:"file"`
+	DSNEnv   string  `yaml:"dsn_env"`
+	DSNFile  string  `yaml:"dsn_file"`
+	Query    string  `yaml:"query"`
+	Lines    *Source `yaml:"lines"`
+	Balances *Source `yaml:"balances"`
 
 	Columns  map[string]Text  `yaml:"columns"`
 	Statuses map[string]Words `yaml:"statuses"`
@@ -48,7 +49,10 @@ func (c *Config) checkBooks() (err error) {
 	}
 	b.source = books.Source{File: c.Path(b.File), Query: b.Query, ProviderWords: lumx.Statuses, Format: c.format(b.Writing, "books")}
 	b.queried = b.Query != ""
-	if b.source.Lines, err = c.listing("books.lines", b.Lines, books.LineHeadings); err != nil {
+	if b.source.Lines, err = c.listing("books.lines", (*Listing)(b.Lines), books.LineHeadings); err != nil {
+		return err
+	}
+	if b.source.Balances, err = c.listing("books.balances", (*Listing)(b.Balances), books.BalanceHeadings); err != nil {
 		return err
 	}
 	if b.queried {
@@ -105,11 +109,13 @@ type Listing struct {
 
 var looksLikeSQL = regexp.MustCompile(`(?is)^\s*(--|/\*|\(|(select|with|table)\s)`)
 
-// UnmarshalYAML reads the settings, or just the query or the file's name.
-func (l *Listing) UnmarshalYAML(node ast.Node) error {
+// Source is a Listing that may be given as just its query, or its file's name.
+type Source Listing
+
+// UnmarshalYAML reads any of them.
+func (l *Source) UnmarshalYAML(node ast.Node) error {
 	if _, is := node.(ast.ScalarNode); !is {
-		type plain Listing
-		return yaml.NodeToValue(node, (*plain)(l), yaml.Strict())
+		return yaml.NodeToValue(node, (*Listing)(l), yaml.Strict())
 	}
 	err := yaml.NodeToValue(node, &l.File)
 	if looksLikeSQL.MatchString(l.File) {

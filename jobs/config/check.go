@@ -47,7 +47,7 @@ func (c *Config) check() error {
 	if ledger.Day(c.Since) > today {
 		return faultf("since", "%s is in the future, so nothing would be compared", ledger.Day(c.Since))
 	}
-	return cmp.Or(c.checkStore(), c.checkBooks(), c.checkRails(), c.checkEvidence(), c.checkPost())
+	return cmp.Or(c.checkStore(), c.checkBooks(), c.checkRails(), c.checkEvidence(), c.checkPost(), c.checkClose())
 }
 
 func (c *Config) checkStore() error {

@@ -32,6 +32,9 @@ type Config struct {
 	Evidence      Evidence                         `yaml:"evidence"`
 	Holidays      map[string][]Day                 `yaml:"holidays"`
 	Rails         map[string]Rail                  `yaml:"rails"`
+	Close         Close                            `yaml:"close"`
+	Rates         Rates                            `yaml:"rates"`
+	Export        Export                           `yaml:"export"`
 	Wallets       Wallets                          `yaml:"wallets"`
 	Corrections   Corrections                      `yaml:"corrections"`
 	Owners        Words                            `yaml:"owners"`

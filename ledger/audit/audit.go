@@ -8,7 +8,8 @@ import (
 	"tieout/ledger"
 )
 
-func wrong(d *ledger.Decision, format string, args ...any) error {
+// Wrong returns an error that names a record.
+func Wrong(d *ledger.Decision, format string, args ...any) error {
 	return fmt.Errorf("record %d of the audit trail (%s %s, by %s) %s", d.Number, d.Act, d.On, d.By, fmt.Sprintf(format, args...))
 }
 
@@ -20,16 +21,16 @@ func Chain(trail []*ledger.Decision, head ledger.Decision) error {
 		case d.Number != last.Number:
 			return fmt.Errorf("record %d of the audit trail is missing", last.Number)
 		case d.Hash != last.Hash:
-			return wrong(d, "was changed after it was written")
+			return Wrong(d, "was changed after it was written")
 		case d.Number > head.Number:
-			return wrong(d, "was not added by tieout")
+			return Wrong(d, "was not added by tieout")
 		}
 	}
 	if last.Number < head.Number {
 		return fmt.Errorf("record %d of the audit trail is missing, with any after it", last.Number+1)
 	}
 	if last.Hash != head.Hash {
-		return wrong(&last, "is not the one that tieout wrote last")
+		return Wrong(&last, "is not the one that tieout wrote last")
 	}
 	return nil
 }
@@ -46,7 +47,7 @@ func Corrections(trail []*ledger.Decision, corrections []*ledger.Correction) err
 			continue
 		}
 		if !stored[d.On] {
-			return wrong(d, "is about a correction that is no longer in the store")
+			return Wrong(d, "is about a correction that is no longer in the store")
 		}
 		d.Carry(replayed[d.On])
 	}
@@ -75,7 +76,7 @@ func Batches(trail []*ledger.Decision, batches []*ledger.Batch) error {
 	}
 	for _, d := range trail {
 		if d.Act == ledger.WriteBatch && sums[d.On] != d.Value {
-			return wrong(d, "is about an export that was changed or is gone")
+			return Wrong(d, "is about an export that was changed or is gone")
 		}
 	}
 	return nil
@@ -90,7 +91,7 @@ func Attestations(trail []*ledger.Decision, attestations []*ledger.Attestation) 
 	for _, d := range trail {
 		unchained := *d
 		if unchained.Number, unchained.Hash = 0, ""; d.Act == ledger.Attest && !stored[unchained] {
-			return wrong(d, "is about an attestation that was changed or is gone")
+			return Wrong(d, "is about an attestation that was changed or is gone")
 		}
 		delete(stored, unchained)
 	}

@@ -19,7 +19,10 @@ type Source struct {
 	DSN   string
 	Query string
 
-	Lines *Listing // the ledger's own lines; nil where there are none to read
+	// Balances are read for the end of Month, if that is set.
+	Balances *Listing
+	Month    ledger.Month
+	Lines    *Listing // the ledger's own lines; nil where there are none to read
 
 	Columns  map[Column]string         // the company's name for each of ours
 	Statuses map[ledger.State][]string // its words for each state
@@ -57,6 +60,9 @@ func Read(ctx context.Context, source Source, known ...*ledger.Register) (*Snaps
 		})
 		if err == nil && source.Lines != nil {
 			snapshot.Ledger, err = s.ledger(ctx)
+		}
+		if err == nil && source.Month != 0 {
+			snapshot.Balances, err = s.balances(ctx, source.Balances, source.Month)
 		}
 		return err
 	})

@@ -24,7 +24,7 @@ func (s *session) ledger(ctx context.Context) (*ledger.Ledger, error) {
 			return r.problem
 		}
 		line := ledger.LedgerLine{Account: ledger.NameOf(r.key("account")), Customer: ledger.NameOf(r.key("customer_id")), Correction: ledger.NameOf(string(correction)),
-			Amount: r.amount("amount"), Date: ledger.DayOf(r.moment("date").In(s.Lines.Format.Zone))}
+			Amount: r.amount("amount"), Date: r.day("date", s.Lines.Format.Zone, false)}
 		if r.Undecided() {
 			return nil
 		}

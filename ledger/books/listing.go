@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"tieout/internal/table"
+	"tieout/ledger"
 	"tieout/ledger/cells"
 	"tieout/ledger/money"
 )
@@ -42,7 +44,7 @@ func (s *session) list(ctx context.Context, l *Listing, headings []Heading, read
 			return err
 		}
 		return t.Each(func(row *table.Row) error {
-			if row.IsTotal() && row.Text(at[headings[0].Name]) == "" {
+			if row.IsTotal() && row.Text(at[headings[0].Name]) == "" || strings.EqualFold(row.Text(0), "total") {
 				return nil
 			}
 			return cmp.Or(read(&listed{row, at, row.Misaligned()}), ctx.Err())
@@ -73,7 +75,11 @@ func (l *Listing) locate(name string, header []string, headings []Heading) (map[
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		if at[h.Name] = col; col < 0 && (!h.Optional || l.Columns[h.Name] != "") {
-			return nil, fmt.Errorf("%s has no column %q; its columns are %.40q.\nRename one, or set %s.columns.%s", name, theirs, header, l.Setting, h.Name)
+			remedy := "Rename one"
+			if l.Setting != "" {
+				remedy += fmt.Sprintf(", or set %s.columns.%s", l.Setting, h.Name)
+			}
+			return nil, fmt.Errorf("%s has no column %q; its columns are %.40q.\n%s", name, theirs, header, remedy)
 		}
 	}
 	return at, nil
@@ -81,8 +87,16 @@ func (l *Listing) locate(name string, header []string, headings []Heading) (map[
 
 func (r *listed) fail(err error) { r.problem = cmp.Or(r.problem, err) }
 
-// has reports whether the listing has an optional column.
-func (r *listed) has(column string) bool { return r.at[column] >= 0 }
+// taken reports whether the row can be kept. If not, it has a problem, or waits for the rest of its column.
+func (r *listed) taken() bool { return r.problem == nil && !r.Undecided() }
+
+// day reads a date, and returns 0 for an optional one that is empty.
+func (r *listed) day(column string, zone *time.Location, optional bool) ledger.Day {
+	if optional && r.Text(r.at[column]) == "" {
+		return 0
+	}
+	return ledger.DayOf(r.moment(column).In(zone))
+}
 
 func (r *listed) key(column string) string {
 	key, err := cells.Key(r.Row, r.at[column])

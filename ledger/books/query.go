@@ -50,7 +50,11 @@ func (s *session) query(ctx context.Context, name, query string, format table.Fo
 	if s.trying {
 		return nil
 	}
-	rows, err := prepared.QueryContext(ctx)
+	var args []any
+	if s.Month != 0 && name == s.Balances.Setting && strings.Contains(query, "$1") {
+		args = []any{s.Month.Last().String()}
+	}
+	rows, err := prepared.QueryContext(ctx, args...)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}

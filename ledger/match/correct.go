@@ -112,7 +112,7 @@ func (m *matcher) draft(g *gap, movement ledger.Movement, f *ledger.Finding) int
 		c.Finding, c.Memo = f.ID, fmt.Sprintf("%s: %s (%s)", c.Label(), f.Kind, movement)
 	}
 	if f != nil && g.caughtUp(movement) && (f.Kind == ledger.ReversalDue || len(g.gross[movement]) == 0) {
-		c.Date, c.Basis.Reverses = 0, g.reversible(movement)
+		c.Date, c.Basis.Reverses, c.Basis.Valued = 0, g.reversible(movement), g.counted[movement][len(g.counted[movement])-1].Date
 	}
 	m.Corrections = append(m.Corrections, c)
 	return 1

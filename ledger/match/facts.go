@@ -67,14 +67,7 @@ func (m *matcher) booksFacts(booked *ledger.Row, p *ledger.Payment) (journal.Fac
 	}
 	if facts.ForCustomers {
 		facts.PartnerFee = m.partnerFee(&row, p)
-		if p != nil && elsewhere(p, booked) {
-			facts.Customer = row.Customer
-			for _, end := range []*ledger.Name{&facts.From, &facts.To} {
-				if *end == p.Customer {
-					*end = row.Customer
-				}
-			}
-		}
+		rebook(&facts, booked, p)
 	}
 	switch {
 	case row.Source.Value().IsNeg() || row.Target.Value().IsNeg() || row.Fee.Value().IsNeg():
@@ -104,4 +97,16 @@ func (m *matcher) partnerFee(row *ledger.Row, p *ledger.Payment) money.Amount {
 		return m.rules.Terms.restate(p.PartnerFee)
 	}
 	return money.Amount{}
+}
+
+// rebook puts a row's facts under the customer that the row names, if that is the wrong one.
+func rebook(facts *journal.Facts, row *ledger.Row, p *ledger.Payment) {
+	if p == nil || !elsewhere(p, row) {
+		return
+	}
+	for _, whose := range []*ledger.Name{&facts.Customer, &facts.From, &facts.To} {
+		if *whose == p.Customer {
+			*whose = row.Customer
+		}
+	}
 }

@@ -34,7 +34,7 @@ type Changes struct {
 // Follow opens, keeps and closes findings, and proposes and withdraws corrections.
 // Whatever concerns a subject that the run could not decide stays as it was.
 func Follow(before Standing, results []Result, rules *Rules, now ledger.Instant) (Changes, error) {
-	f := following{before: before, results: results, raised: map[ledger.FindingID]*ledger.Finding{}}
+	f := following{before: before, results: results, rules: rules, raised: map[ledger.FindingID]*ledger.Finding{}}
 	for _, result := range results {
 		for _, finding := range result.Findings {
 			finding.FirstSeen, finding.New, f.raised[finding.ID] = now, true, finding
@@ -46,7 +46,7 @@ func Follow(before Standing, results []Result, rules *Rules, now ledger.Instant)
 			finding.FirstSeen, finding.New = earlier.FirstSeen, false
 		}
 	}
-	if err := f.corrections(rules); err != nil {
+	if err := f.corrections(); err != nil {
 		return f.Changes, err
 	}
 	f.findings(now)
@@ -58,30 +58,42 @@ type following struct {
 	Changes
 	before  Standing
 	results []Result
+	rules   *Rules
 	raised  map[ledger.FindingID]*ledger.Finding
 }
 
 func (f *following) undecided(subject ledger.Subject) bool {
+	if month := subject.Month(); month != 0 { // only its close judges a wallet, or that of a later month once it is locked
+		return !slices.ContainsFunc(f.results, func(r Result) bool {
+			return r.Proves == month || r.Proves > month && month.Last() <= f.rules.ClosedThrough
+		})
+	}
 	return slices.ContainsFunc(f.results, func(r Result) bool { return r.Partial || r.Undecided[subject] })
 }
 
-func (f *following) corrections(rules *Rules) error {
-	standing := map[ledger.CorrectionID]*ledger.Correction{}
+func (f *following) corrections() error {
+	standing, rejected := map[ledger.CorrectionID]*ledger.Correction{}, map[ledger.CorrectionID]*ledger.Correction{}
 	for _, c := range f.before.Corrections {
-		standing[c.ID] = c
+		if standing[c.ID] = c; c.Status == ledger.Rejected {
+			rejected[undated(c)] = c
+		}
 	}
 	drafted := map[ledger.Subject]bool{}
 	for _, result := range f.results {
 		for _, c := range result.Corrections {
 			drafted[c.Subject] = true
 			if c.Date == 0 {
-				c.Date = f.raised[c.Finding].FirstSeen.Day(rules.Zone)
+				c.Date = f.raised[c.Finding].FirstSeen.Day(f.rules.Zone)
 			}
-			c.Date = max(c.Date, rules.ClosedThrough+1)
+			c.Date = max(c.Date, f.rules.ClosedThrough+1)
 			if err := c.Seal(); err != nil {
 				return err
 			}
-			f.keep(c, standing[c.ID])
+			earlier := standing[c.ID]
+			if earlier == nil && len(rejected) > 0 {
+				earlier = rejected[undated(c)]
+			}
+			f.keep(c, earlier)
 			delete(standing, c.ID)
 		}
 	}
@@ -98,6 +110,14 @@ func (f *following) corrections(rules *Rules) error {
 	return nil
 }
 
+// undated stands for a correction whatever its date, which moves when its month is closed.
+func undated(c *ledger.Correction) ledger.CorrectionID {
+	same := *c
+	same.Date = 0
+	_ = same.Seal() // it balanced before
+	return same.ID
+}
+
 // keep proposes a draft, unless it has been proposed before.
 func (f *following) keep(c, earlier *ledger.Correction) {
 	if earlier == nil {
@@ -106,7 +126,7 @@ func (f *following) keep(c, earlier *ledger.Correction) {
 	}
 	if c.Progress = earlier.Progress; c.Status == ledger.Rejected {
 		if finding := f.raised[c.Finding]; finding != nil {
-			finding.Action += fmt.Sprintf(" %s was rejected, so mend the books or accept the finding.", c.ID)
+			finding.Action += fmt.Sprintf(" %s was rejected, so mend the books or accept the finding.", earlier.ID)
 		}
 		return
 	}

@@ -198,10 +198,12 @@ func (m *matcher) leftBehind(rows []*ledger.Row) {
 		delete(gone, row.ID)
 	}
 	for id, delivered := range gone {
+		about, outcome := delivered[0].About, OutOfScope
+		row := &ledger.Row{ID: id, Reference: about.Reference, ProviderID: about.ProviderID, Customer: ledger.NameOf(about.Customer), State: ledger.Failed}
 		if slices.ContainsFunc(delivered, func(c *ledger.Correction) bool { return c.Date.Start(m.rules.Zone) >= m.rules.Since }) {
-			about := delivered[0].About
-			m.void(&ledger.Row{ID: id, Reference: about.Reference, ProviderID: about.ProviderID, Customer: ledger.NameOf(about.Customer), State: ledger.Failed}, nil)
+			outcome = m.void(row, nil)
 		}
+		m.lone = append(m.lone, &Case{Row: row, Outcome: outcome, m: m})
 	}
 }
 

@@ -26,7 +26,7 @@ func (m *matcher) lessLines(g *gap, truth journal.Facts, booked []ledger.LedgerL
 		g.filing.ReturnedOn = ended
 	}
 	for _, line := range booked {
-		line.Amount = m.rules.Terms.rename(line.Amount)
+		line.Amount = m.rules.Terms.Rename(line.Amount)
 		g.filing.File(line)
 	}
 	// A transfer between two wallets that share an account need not be in the ledger at all.
@@ -56,7 +56,7 @@ func (m *matcher) linesOf(c *ledger.Correction, g *gap) (lines []ledger.Line, in
 	ours := m.rules.Chart.Merged(journal.Postings{c.Lines})[0]
 	booked := m.Books.Ledger.ByCorrection[c.ID]
 	for _, line := range booked {
-		line.Amount = m.rules.Terms.rename(line.Amount)
+		line.Amount = m.rules.Terms.Rename(line.Amount)
 		l, known := g.filing.Line(line)
 		// The ledger need not say whose line it is, since the correction does.
 		if i := slices.IndexFunc(ours, func(o ledger.Line) bool {

@@ -52,6 +52,7 @@ type Input struct {
 	// Answers holds the ids that were read again without getting a payment.
 	Answers map[string]Answer
 	Now     ledger.Instant
+	Closing bool // keep what Cases needs
 }
 
 // Answer is what came of reading an id, where no payment did.
@@ -81,6 +82,10 @@ type Result struct {
 	Resweep  bool
 	Bookings []Booking // for each payment, at its place in the register
 	Tally    Tally
+	// Proves is the month whose wallets the findings cover, if they cover any.
+	Proves ledger.Month
+
+	matcher *matcher // only when closing
 }
 
 // Booking is what became of one payment.
@@ -96,6 +101,7 @@ type matcher struct {
 	joins *joins
 
 	payments []*ledger.Payment     // at their places, with what the evidence adds
+	lone     []*Case               // the rows that are no payment's own; only when closing
 	credits  map[int]ledger.Credit // of the payouts that have evidence
 
 	delivered struct {
@@ -147,11 +153,14 @@ func Match(in Input, rules *Rules) Result {
 		m.payment(place, m.payments[place])
 	}
 	for _, row := range m.joins.orphans {
-		m.account(row, m.orphan(row))
+		m.alone(row, nil, m.orphan(row))
 	}
 	m.leftBehind(rows)
 	slices.Sort(m.Reread)
 	m.Reread = slices.Compact(m.Reread)
+	if in.Closing {
+		m.Result.matcher = m
+	}
 	return m.Result
 }
 

@@ -43,7 +43,7 @@ func (m *matcher) payment(place int, p *ledger.Payment) {
 	m.Tally.Joined++
 	m.account(c.row, outcome)
 	for _, row := range m.joins.extras[place] {
-		m.account(row, m.extraRow(c, row, outcome))
+		m.alone(row, p, m.extraRow(c, row, outcome))
 	}
 }
 

@@ -38,15 +38,19 @@ func (m *matcher) withEvidence() []*ledger.Payment {
 	return payments
 }
 
+// credit returns where a payment stands, if it is a payout that was sent or has evidence.
+func (m *matcher) credit(place int) (credit ledger.Credit, payout bool) {
+	credit, evidenced := m.credits[place]
+	if p := m.payments[place]; !evidenced && p.Type == ledger.OffRamp && (p.State == ledger.Sent || p.State == ledger.Returned) {
+		return m.rules.Rails.Credit(p, nil, m.Now), true
+	}
+	return credit, evidenced
+}
+
 // track works out where a payout stands, and lists it if it is in transit or is news.
 func (m *matcher) track(c *pair) {
-	credit, evidenced := m.credits[c.place]
-	if !evidenced && c.p.Type == ledger.OffRamp && (c.p.State == ledger.Sent || c.p.State == ledger.Returned) {
-		credit = m.rules.Rails.Credit(c.p, nil, m.Now)
-	} else if !evidenced {
-		return
-	}
-	if c.credit = credit; !c.p.Target.Stated() || c.p.State.Void() || !m.inScope(*c) {
+	credit, payout := m.credit(c.place)
+	if c.credit = credit; !payout || !c.p.Target.Stated() || c.p.State.Void() || !m.inScope(*c) {
 		return
 	}
 	if credit.Grade != ledger.NoGrade {

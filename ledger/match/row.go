@@ -71,6 +71,13 @@ func (m *matcher) orphan(row *ledger.Row) Outcome {
 	return m.takeOut(m.missingAtProvider(row, once), row, once)
 }
 
+// alone accounts for a row that is no payment's own.
+func (m *matcher) alone(row *ledger.Row, beside *ledger.Payment, outcome Outcome) {
+	if m.account(row, outcome); m.Closing {
+		m.lone = append(m.lone, &Case{Row: row, Outcome: outcome, m: m, beside: beside})
+	}
+}
+
 // account records what became of a row.
 func (m *matcher) account(row *ledger.Row, outcome Outcome) {
 	m.Tally.Books.add(outcome, row.Source)

@@ -16,7 +16,7 @@ type Terms struct {
 
 func (t Terms) restate(a money.Amount) money.Amount {
 	original := a.Currency
-	a = t.rename(a)
+	a = t.Rename(a)
 	for _, currency := range [...]money.Currency{original, a.Currency, 0} {
 		if decimals, set := t.Decimals[currency]; set {
 			return a.Round(decimals)
@@ -25,7 +25,8 @@ func (t Terms) restate(a money.Amount) money.Amount {
 	return a
 }
 
-func (t Terms) rename(a money.Amount) money.Amount {
+// Rename puts an amount in the currency that the books carry it as.
+func (t Terms) Rename(a money.Amount) money.Amount {
 	if renamed, set := t.Currencies[a.Currency]; set {
 		a.Currency = renamed
 	}
@@ -36,9 +37,9 @@ func (t Terms) rename(a money.Amount) money.Amount {
 func (t Terms) payment(p *ledger.Payment) ledger.Payment {
 	q := *p
 	if len(t.Currencies)+len(t.Decimals) > 0 {
-		q.ProviderFee, q.PartnerFee = t.rename(p.ProviderFee), t.rename(p.PartnerFee)
+		q.ProviderFee, q.PartnerFee = t.Rename(p.ProviderFee), t.Rename(p.PartnerFee)
 		fees, other := q.Fees()
-		if own, _ := p.Fees(); t.rename(own).Currency == fees.Currency {
+		if own, _ := p.Fees(); t.Rename(own).Currency == fees.Currency {
 			fees.Currency = own.Currency // decimals may be set under the provider's code
 		}
 		q.ProviderFee, q.PartnerFee = t.restate(fees), t.restate(other)

@@ -21,6 +21,11 @@ func (s *Store) Corrections(ctx context.Context, statuses ...ledger.CorrectionSt
 	return inJournalOrder(selectIn(ctx, s, correctionFields, selectCorrections+`status IN (?)`, statuses))
 }
 
+// CorrectionsOf returns the corrections dated in a month that were not withdrawn, in journal order.
+func (s *Store) CorrectionsOf(ctx context.Context, month ledger.Month) ([]*ledger.Correction, error) {
+	return inJournalOrder(selectAll(ctx, s, correctionFields, selectCorrections+`date LIKE ? AND status <> ?`, month.String()+"-%", ledger.Withdrawn))
+}
+
 // CorrectionsByID returns those of the corrections that exist, in journal order.
 func (s *Store) CorrectionsByID(ctx context.Context, ids []ledger.CorrectionID) ([]*ledger.Correction, error) {
 	return inJournalOrder(selectIn(ctx, s, correctionFields, selectCorrections+`id IN (?)`, slices.Compact(slices.Sorted(slices.Values(ids)))))

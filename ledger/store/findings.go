@@ -21,6 +21,13 @@ func (s *Store) Findings(ctx context.Context) ([]*ledger.Finding, error) {
 	return findings, err
 }
 
+// ClosedSince returns the findings that were cleared or corrected at or after a time, worst first.
+func (s *Store) ClosedSince(ctx context.Context, since ledger.Instant) ([]*ledger.Finding, error) {
+	findings, err := selectAll(ctx, s, findingFields, `SELECT `+findingColumns+` FROM tieout_findings WHERE closed_at >= ?`, max(1, since))
+	slices.SortFunc(findings, ledger.WorstFirst)
+	return findings, err
+}
+
 // FindingsAbout returns the findings, open or closed, that have a key as their own id or
 // as an id or reference of their payment.
 func (s *Store) FindingsAbout(ctx context.Context, key string) ([]*ledger.Finding, error) {

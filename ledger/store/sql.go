@@ -160,7 +160,7 @@ var (
 	decompressor, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
 )
 
-func compress(body []byte) []byte { return compressor.EncodeAll(body, nil) }
+func compress(body []byte) []byte { return compressor.EncodeAll(body, []byte{}) }
 
 // compressed scans a column that compress wrote.
 type compressed []byte

@@ -110,3 +110,31 @@ func (s *Store) Versions(ctx context.Context, key string) ([]*Version, error) {
 	}
 	return versions, err
 }
+
+// Earlier returns, by id and oldest first, the versions of some payments that later ones replaced.
+func (s *Store) Earlier(ctx context.Context, provider ledger.Name, ids []string) (map[string][]*ledger.Payment, error) {
+	versions, err := selectIn(ctx, s, func(v *Version) []any { return paymentFields(&v.Payment, asText{&v.Provider}) },
+		`SELECT `+paymentColumns+`, provider FROM tieout_versions WHERE latest = 0 AND id IN (?) ORDER BY updated_at, version`, ids)
+	earlier := map[string][]*ledger.Payment{}
+	for _, v := range versions {
+		if v.Provider == provider && !v.Unreadable() {
+			earlier[v.ID] = append(earlier[v.ID], &v.Payment)
+		}
+	}
+	return earlier, err
+}
+
+// Hashes returns, by place, the blockchain hashes of the payments that changed within or after a time.
+func (s *Store) Hashes(ctx context.Context, provider ledger.Name, from, to ledger.Instant) (map[int]string, error) {
+	type hashed struct {
+		place int64
+		hash  string
+	}
+	rows, err := selectAll(ctx, s, func(h *hashed) []any { return []any{&h.place, &h.hash} },
+		`SELECT place, hash FROM tieout_versions WHERE provider = ? AND hash <> '' AND updated_at >= ? AND created_at < ? ORDER BY version`, provider.String(), from, to)
+	hashes := make(map[int]string, len(rows))
+	for _, h := range rows {
+		hashes[int(h.place)] = h.hash
+	}
+	return hashes, err
+}

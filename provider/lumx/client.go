@@ -15,6 +15,7 @@ import (
 
 	"tieout/internal/retry"
 	"tieout/ledger"
+	"tieout/ledger/money"
 	"tieout/provider/rest"
 )
 
@@ -156,4 +157,43 @@ func (c *Client) Payment(ctx context.Context, id string) (*ledger.Record, error)
 		return nil, err
 	}
 	return &record, nil
+}
+
+// Balances returns what a customer's wallets hold now, over all blockchains. It returns nil
+// where Lumx shows no wallets, as for a customer that is not approved.
+func (c *Client) Balances(ctx context.Context, customer ledger.Name) (money.Totals, error) {
+	var totals money.Totals
+	err := c.Get(ctx, "/customers/"+url.PathEscape(c.spelling(customer.String())), url.Values{"includeBalances": {"true"}}, func(body []byte) error {
+		var answer struct {
+			Wallets []struct {
+				Balances *[]struct{ Currency, Amount text }
+			}
+		}
+		if err := json.Unmarshal(body, &answer); err != nil && !json.Valid(body) {
+			return notJSON(body)
+		} else if err != nil {
+			return retry.Final(fmt.Errorf("the answer is not a customer with wallets: %.80q", body))
+		}
+		totals = nil
+		for _, wallet := range answer.Wallets {
+			if wallet.Balances == nil {
+				continue
+			}
+			if totals == nil {
+				totals = money.Totals{}
+			}
+			for _, b := range *wallet.Balances {
+				amount, err := money.ParseText(string(b.Amount + " " + b.Currency))
+				if err != nil || !amount.Stated() || amount.Currency == 0 {
+					return retry.Final(fmt.Errorf("a balance is not an amount in a currency: %.40q %.40q", b.Amount, b.Currency))
+				}
+				totals.Add(amount)
+			}
+		}
+		return nil
+	})
+	if retry.Status(err) == http.StatusNotFound {
+		return nil, nil
+	}
+	return totals, err
 }

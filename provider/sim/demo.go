@@ -14,6 +14,8 @@ type Demo struct {
 	Account   Account
 	Rows      []*Row
 	Statement []byte // the company's Mexican bank account, as CSV
+	Opening   []byte // the wallets before the first payment, as CSV
+	Outside   []byte // a deposit that is in no transaction, as CSV
 	Attest    string // the id of a payout that someone has vouched for
 	Explain   string // a reference whose story is worth reading
 
@@ -33,6 +35,10 @@ func NewDemo(now time.Time) *Demo {
 		if p.Type == OnRamp && i%40 == 0 {
 			p.Stop("EXPIRED")
 		}
+		if p.Type == OffRamp && i%100 == 7 { // charged above the agreed fee, at a rate that is well off
+			p.LumxFee, p.Rate = p.LumxFee.Mul64(2), p.Rate.Mul(udecimal.MustParse("0.96")).RoundHAZ(6)
+			p.Target = p.Source.Sub(p.LumxFee).Sub(p.PartnerFee).Mul(p.Rate).RoundHAZ(2)
+		}
 		d.book(p)
 	}
 	d.missedEvents()
@@ -46,7 +52,22 @@ func NewDemo(now time.Time) *Demo {
 	for _, p := range d.payments {
 		d.Account.Transactions = append(d.Account.Transactions, p.JSON())
 	}
+	d.wallets()
 	return d
+}
+
+func (d *Demo) wallets() {
+	balances, opening, deposit := map[string]udecimal.Decimal{}, udecimal.MustParse("150000"), udecimal.MustParse("2500")
+	d.Opening = []byte("customer_id,currency,amount\n")
+	for _, customer := range d.company.Customers {
+		balances[customer], d.Opening = opening, fmt.Appendf(d.Opening, "%s,USDC,%s\n", customer, opening)
+	}
+	for _, p := range d.payments {
+		p.Move(balances)
+	}
+	customer, lastMonth := d.company.Customers[2], d.now.AddDate(0, 0, -d.now.Day()-3)
+	balances[customer], d.Account.Balances = balances[customer].Add(deposit), balances
+	d.Outside = fmt.Appendf(nil, "customer_id,date,currency,amount,hash\n%s,%s,USDC,%s,0x%064x\n", customer, lastMonth.Format(time.DateOnly), deposit, 2026)
 }
 
 func (d *Demo) payment(kind, rail string, daysAgo time.Duration) *Payment {

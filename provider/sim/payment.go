@@ -44,6 +44,19 @@ func (p *Payment) Stop(status string) {
 	}
 }
 
+// Move does to the customers' balances what the payment has done. A refund is not its doing.
+func (p *Payment) Move(balances map[string]udecimal.Decimal) {
+	switch {
+	case p.Type == OnRamp && p.Status == "SUCCESS":
+		balances[p.Customer] = balances[p.Customer].Add(p.Target)
+	case p.Type == OffRamp && p.Hash != "", p.Type == Transfer && p.Status == "SUCCESS":
+		balances[p.Customer] = balances[p.Customer].Sub(p.Source)
+		if p.Type == Transfer && !strings.HasPrefix(p.To, "0x") {
+			balances[p.To] = balances[p.To].Add(p.Source)
+		}
+	}
+}
+
 func amount(value udecimal.Decimal, currency string) string {
 	if currency == "USDC" {
 		return value.StringFixed(6)

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/quagmt/udecimal"
 	"golang.org/x/time/rate"
 )
 
@@ -26,10 +28,11 @@ type Faults struct {
 
 // Account is all that the server holds, as it is kept in a file.
 type Account struct {
-	Faults       Faults            `json:"faults"`
-	Customers    []json.RawMessage `json:"customers"`
-	Accounts     []json.RawMessage `json:"accounts"`
-	Transactions []json.RawMessage `json:"transactions"`
+	Faults       Faults                      `json:"faults"`
+	Customers    []json.RawMessage           `json:"customers"`
+	Accounts     []json.RawMessage           `json:"accounts"`
+	Transactions []json.RawMessage           `json:"transactions"`
+	Balances     map[string]udecimal.Decimal `json:"balances"` // USDC, by customer; one that has none is not approved
 }
 
 // Server serves an account. It takes any key.
@@ -86,6 +89,13 @@ func (s *Server) put(id string, raw []byte, customer, recipient string) {
 	}
 }
 
+// SetBalances replaces what the customers' wallets hold.
+func (s *Server) SetBalances(balances map[string]udecimal.Decimal) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.account.Balances = maps.Clone(balances)
+}
+
 // TakeCounts returns how many requests came, and how many were refused, since it was last called.
 func (s *Server) TakeCounts() (requests, refused int64) { return s.requests.Swap(0), s.refused.Swap(0) }
 
@@ -102,7 +112,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	place, found := s.places[strings.TrimPrefix(r.URL.Path, "/transactions/")]
-	switch {
+	customer, one := strings.CutPrefix(r.URL.Path, "/customers/")
+	switch balance, approved := s.account.Balances[customer]; {
+	case one && approved && r.URL.Query().Get("includeBalances") == "true":
+		_, _ = fmt.Fprintf(w, `{"id":%q,"wallets":[{"blockchain":"POLYGON","isDefault":true,"balances":[{"currency":"USDC","amount":%q}]}]}`, customer, amount(balance, "USDC"))
+	case one:
+		_, _ = fmt.Fprintf(w, `{"id":%q}`, customer) // the client may have gone
 	case r.URL.Path == "/customers":
 		page(w, r, len(s.account.Customers), func(i int) []byte { return s.account.Customers[i] })
 	case r.URL.Path == "/accounts":

@@ -16,7 +16,9 @@ import (
 // Format is a kind of file.
 type Format string
 
-var formats = map[Format]func([]*ledger.Correction) ([][]byte, error){"csv": writeCSV, "hledger": writeHledger}
+var formats = map[Format]func(Settings, []*ledger.Correction) ([][]byte, error){
+	"csv": Settings.csv, "hledger": Settings.hledger, "xero": Settings.xero, "quickbooks": Settings.quickBooks, "netsuite": Settings.netSuite,
+}
 
 // UnmarshalText reads a format's name.
 func (f *Format) UnmarshalText(text []byte) error {
@@ -35,8 +37,8 @@ func (f Format) Extension() string {
 }
 
 // Write returns the files that hold the entries: one, unless the format limits its length.
-func Write(format Format, entries []*ledger.Correction) ([][]byte, error) {
-	return formats[format](entries)
+func Write(format Format, s Settings, entries []*ledger.Correction) ([][]byte, error) {
+	return formats[format](s, entries)
 }
 
 // inert keeps a spreadsheet from taking text for a formula.
@@ -58,7 +60,7 @@ func csvFile(rows [][]string) []byte {
 	return file.Bytes()
 }
 
-func writeCSV(entries []*ledger.Correction) ([][]byte, error) {
+func (Settings) csv(entries []*ledger.Correction) ([][]byte, error) {
 	rows := [][]string{{"correction_id", "date", "account", "currency", "debit", "credit", "amount", "role", "customer_id",
 		"books_id", "provider", "provider_id", "reference", "memo", "approved_by"}}
 	for _, c := range entries {

@@ -25,7 +25,7 @@ func TestHledgerReadsBackTheSameBalances(t *testing.T) {
 	if _, err := exec.LookPath("hledger"); err != nil {
 		t.Skip("needs hledger")
 	}
-	files, err := Write("hledger", []*ledger.Correction{
+	files, err := Write("hledger", Settings{}, []*ledger.Correction{
 		entry("order 1", "", "1120  Wallet", "1.234 USDC", "fees", "-1.234 USDC"),
 		entry("x\n    stolen  5 USDC\n; date:soon", "a, date:b [1/2]", "1120 Wallet", "123456789012.000001 USDC.E", "fees", "-123456789012.000001 USDC.E"),
 	})
@@ -49,7 +49,7 @@ func TestHledgerReadsBackTheSameBalances(t *testing.T) {
 }
 
 func TestCSVGuardsTextAndLeavesNumbers(t *testing.T) {
-	files, err := Write("csv", []*ledger.Correction{entry("=cmd()", "", "fees", "0.000001 USDC", "wallet", "-0.000001 USDC")})
+	files, err := Write("csv", Settings{}, []*ledger.Correction{entry("=cmd()", "", "fees", "0.000001 USDC", "wallet", "-0.000001 USDC")})
 	if want := "C-0123456789AB,2026-12-13,wallet,USDC,0,0.000001,-0.000001,,,,,,'=cmd(),'=cmd(),\n"; err != nil || !strings.HasSuffix(string(files[0]), want) {
 		t.Errorf("%s, %v", files, err)
 	}

@@ -11,7 +11,7 @@ import (
 // give a posting a date of its own.
 var notSyntax = strings.NewReplacer(";", "；", ",", "，", "[", "(", "]", ")", ":", "：")
 
-func writeHledger(entries []*ledger.Correction) ([][]byte, error) {
+func (Settings) hledger(entries []*ledger.Correction) ([][]byte, error) {
 	file := []byte("decimal-mark .\n")
 	for _, c := range entries {
 		file = fmt.Appendf(file, "\n%s (%s) %s\n", c.Date, c.ID, strings.ReplaceAll(oneLine(c.Memo), ";", ","))

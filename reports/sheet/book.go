@@ -3,12 +3,15 @@
 package sheet
 
 import (
+	"archive/zip"
 	"cmp"
 	"errors"
-	"os"
-	"path/filepath"
+	"io"
 
-	"github.com/google/renameio/v2"
+	"github.com/klauspost/compress/flate"
+
+	"tieout/internal/whole"
+
 	"github.com/xuri/excelize/v2"
 )
 
@@ -25,27 +28,34 @@ type Book struct {
 // New begins a workbook. Its title stands at the foot of each printed page.
 func New(title string) *Book {
 	b := &Book{file: excelize.NewFile(), title: title, styles: map[look]int{}, maxRows: excelize.TotalRows}
+	b.file.SetZipWriter(func(w io.Writer) excelize.ZipWriter {
+		archive := zip.NewWriter(w)
+		archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, 2) }) // four times as fast as the default
+		return archive
+	})
 	b.check(b.file.SetDocProps(&excelize.DocProperties{Title: title, Creator: "tieout"}))
 	return b
 }
 
 func (b *Book) check(err error) { b.err = cmp.Or(b.err, err) }
 
-// Save writes the workbook whole or not at all, readable by its owner only, and closes it.
-func (b *Book) Save(path string) (err error) {
+// Bytes ends the workbook and returns its file.
+func (b *Book) Bytes() (_ []byte, err error) {
 	defer func() { err = errors.Join(err, b.file.Close()) }()
-	if b.check(os.MkdirAll(filepath.Dir(path), 0o700)); b.err != nil {
-		return b.err
+	if b.err != nil {
+		return nil, b.err
 	}
-	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o600))
+	buffer, err := b.file.WriteToBuffer()
+	return buffer.Bytes(), err
+}
+
+// Save ends the workbook and writes it.
+func (b *Book) Save(path string) error {
+	content, err := b.Bytes()
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, pending.Cleanup()) }()
-	if err := b.file.Write(pending); err != nil {
-		return err
-	}
-	return pending.CloseAtomicallyReplace()
+	return whole.Write(path, content)
 }
 
 // add adds a sheet that prints one page wide, and as tall as it needs if pagesTall is 0. Whatever else the sheet needs must be set
@@ -85,11 +95,13 @@ func (b *Book) stream(name string, widths []float64) *stream {
 	return &stream{StreamWriter: writer, book: b, widths: widths}
 }
 
+const gapRowHeight = 9.0
+
 // write adds a row, as tall as its text needs: spreadsheets do not all fit it themselves.
 func (s *stream) write(cells []Cell) {
 	s.row++
 	s.values = s.values[:0]
-	height := 9.0
+	height := gapRowHeight
 	for _, c := range cells {
 		height = min(excelize.MaxRowHeight, max(height, c.height(s.widths[len(s.values):][:c.span+1])))
 		s.values = append(s.values, s.book.cell(c))

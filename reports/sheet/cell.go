@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -22,14 +23,15 @@ const (
 
 // Cell is one value and how it looks. The zero Cell is empty.
 type Cell struct {
-	kind   kind
-	text   string
-	number money.Decimal
-	count  int
-	time   time.Time
-	look   look
-	span   int    // how many further columns it covers
-	link   string // a sheet
+	kind    kind
+	text    string
+	number  money.Decimal
+	count   int
+	time    time.Time
+	look    look
+	span    int    // how many further columns it covers
+	link    string // a sheet
+	formula string
 }
 
 type kind uint8
@@ -98,6 +100,25 @@ func Time(at ledger.Instant, zone *time.Location) Cell {
 	return Cell{kind: timeCell, time: wall, text: "2006-01-02 15:04", look: look{format: "yyyy-mm-dd hh:mm"}}
 }
 
+// Sum is a number that a formula gives. The number is stored too, for previews that do not
+// calculate. It is rounded, so that a spreadsheet's floats leave no dust where the exact sum is 0.
+func Sum(value money.Decimal, formula string, args ...any) Cell {
+	c := Number(value.RoundHAZ(sumDecimals))
+	if c.kind == textCell { // the formula will give a float whatever is stored
+		c = Cell{kind: numberCell, number: value, text: money.Format(value), look: look{format: "#,##0.00", right: true}}
+	}
+	c.formula = fmt.Sprintf("ROUND(%s,%d)", fmt.Sprintf(formula, args...), sumDecimals)
+	return c
+}
+
+const sumDecimals = 6
+
+// By gives a count or a text the formula that it comes from.
+func (c Cell) By(formula string, args ...any) Cell {
+	c.formula = fmt.Sprintf(formula, args...)
+	return c
+}
+
 // In gives the cell a tone.
 func (c Cell) In(tone Tone) Cell {
 	c.look.tone = tone
@@ -161,7 +182,7 @@ func (c Cell) height(widths []float64) float64 {
 }
 
 func (b *Book) cell(c Cell) excelize.Cell {
-	out := excelize.Cell{StyleID: b.style(c.look)}
+	out := excelize.Cell{StyleID: b.style(c.look), Formula: c.formula}
 	switch c.kind {
 	case numberCell:
 		out.Value = c.number.InexactFloat64() //nolint:forbidigo // a cell holds a float, and any 15 digits survive one

@@ -5,10 +5,15 @@ const onePageRows = 65
 
 // Page is a sheet laid out row by row, such as a summary.
 type Page struct {
-	Name   string
-	Widths []float64
-	rows   [][]Cell
+	Name      string
+	Widths    []float64
+	Landscape bool
+	rows      [][]Cell
+	charts    []Chart
 }
+
+// Next returns the number of the row that is added next.
+func (p *Page) Next() int { return len(p.rows) + 1 }
 
 // Row adds a row; with no cells, a gap.
 func (p *Page) Row(cells ...Cell) { p.rows = append(p.rows, cells) }
@@ -33,10 +38,10 @@ func (p *Page) Header(cells ...Cell) {
 // Page adds a page to the workbook.
 func (b *Book) Page(p *Page) {
 	pagesTall := 0
-	if len(p.rows) <= onePageRows {
+	if len(p.rows) <= onePageRows && !p.Landscape {
 		pagesTall = 1
 	}
-	b.add(p.Name, "portrait", pagesTall)
+	b.add(p.Name, map[bool]string{false: "portrait", true: "landscape"}[p.Landscape], pagesTall)
 	for r, cells := range p.rows {
 		column := 0
 		for _, c := range cells {
@@ -48,6 +53,12 @@ func (b *Book) Page(p *Page) {
 			}
 			column += c.span + 1
 		}
+	}
+	for _, chart := range p.charts {
+		for i, width := range p.Widths {
+			b.check(b.file.SetColWidth(p.Name, Letter(i), Letter(i), width))
+		}
+		b.chart(p.Name, chart)
 	}
 	s := b.stream(p.Name, p.Widths)
 	if s == nil {

@@ -12,6 +12,9 @@ import (
 // maxWidth is the widest that a column grows; longer text wraps.
 const maxWidth = 42
 
+// fitted is how many rows are measured to fit a column.
+const fitted = 5000
+
 // Column is one column of a table of Ts.
 type Column[T any] struct {
 	Heading string
@@ -19,7 +22,7 @@ type Column[T any] struct {
 	// Choices fill a drop-down in each cell. Unless Free is set, nothing else can be typed.
 	Choices []string
 	Free    bool
-	Width   float64 // at least; for a column that people fill in
+	Width   float64 // at least
 	// Unprinted marks the first of the columns at the right that are for the screen only.
 	Unprinted bool
 }
@@ -46,19 +49,23 @@ func table[T any](b *Book, name string, columns []Column[T], items []T) {
 	for i, column := range columns {
 		header[i] = Text(column.Heading).In(Header)
 		width := min(header[i].width(), 10) + 2 // a heading may take two lines, and has its filter beside it
-		for _, item := range items {
-			cell := column.Cell(item)
-			width = max(width, cell.width())
+		// A long table is fitted to a sample, with room for a longer number among the rest.
+		step := 1 + len(items)/fitted
+		for row := 0; row < len(items); row += step {
+			cell := column.Cell(items[row])
+			if width = max(width, cell.width()); step > 1 && cell.kind == numberCell {
+				width = max(width, cell.width()+3)
+			}
 			header[i].look.right = header[i].look.right || cell.look.right
 		}
-		widths[i] = min(max(width, column.Width), maxWidth) + margin
+		widths[i] = max(min(width, maxWidth), column.Width) + margin
 		if column.Unprinted {
 			printed = cmp.Or(printed, i)
 		}
 	}
 
 	b.add(name, "landscape", 0)
-	lastPrinted, _ := excelize.ColumnNumberToName(cmp.Or(printed, len(columns))) // a table has few columns
+	lastPrinted := Letter(cmp.Or(printed, len(columns)) - 1)
 	b.check(b.file.AutoFilter(name, "A1:"+cellName(len(columns), len(items)+1), nil))
 	b.check(b.file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Titles", Scope: name, RefersTo: fmt.Sprintf("'%s'!$1:$1", name)}))
 	b.check(b.file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Area", Scope: name,

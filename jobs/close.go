@@ -1,0 +1,277 @@
+package jobs
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tieout/internal/whole"
+	"tieout/jobs/config"
+	"tieout/ledger"
+	"tieout/ledger/match"
+	"tieout/ledger/period"
+	"tieout/ledger/store"
+	"tieout/reports"
+)
+
+// Closing says which month to close, and whether for good.
+type Closing struct {
+	Month ledger.Month
+	By    string
+	Lock  bool
+}
+
+// Closed is a month as a close left it.
+type Closed struct {
+	*period.Figures
+	Workbook   string
+	Problems   []string
+	Inferences []string
+	Obstacles  []string // to locking it
+}
+
+// Close sweeps and matches as Run does, proves the month, and writes its pack. A month
+// that is locked is not worked out again: its pack is written as it was sealed.
+func Close(ctx context.Context, c *config.Config, closing Closing, options Options) (*Closed, error) {
+	j, err := begin(ctx, c, options, false)
+	if err != nil {
+		return nil, err
+	}
+	defer j.end()
+	k := &closer{job: j, Closing: closing}
+	if slices.Contains(j.locked, k.Month) {
+		return k.again(ctx)
+	}
+	if err := k.prepare(ctx); err != nil {
+		return nil, err
+	}
+	if err := j.recorded(ctx, func(run ledger.Run) error { return k.run(ctx, run) }); err != nil {
+		return nil, err
+	}
+	return k.write(ctx)
+}
+
+type closer struct {
+	*job
+	Closing
+	in   period.Input
+	pack reports.Close
+}
+
+// packPath names a month's pack: its draft, or a version that was locked.
+func (k *closer) packPath(version int) (string, error) {
+	suffix := map[int]string{0: "-draft", 1: ""}[version]
+	if version > 1 {
+		suffix = fmt.Sprint("-v", version)
+	}
+	return filepath.Abs(filepath.Join(k.config.Path(k.config.Reports), fmt.Sprintf("close-%s%s.xlsx", k.Month, suffix)))
+}
+
+func (k *closer) again(ctx context.Context) (*Closed, error) {
+	sealed, err := k.sealed(ctx, k.Month)
+	if err != nil {
+		return nil, err
+	}
+	closed := &Closed{Figures: sealed.Figures}
+	if closed.Workbook, err = k.packPath(k.versions[k.Month]); err != nil {
+		return nil, err
+	}
+	if held, err := os.ReadFile(closed.Workbook); err == nil && !bytes.Equal(held, sealed.Pack) { // someone has worked in it
+		closed.Workbook = strings.TrimSuffix(closed.Workbook, ".xlsx") + "-as-locked.xlsx"
+	}
+	return closed, whole.Write(closed.Workbook, sealed.Pack)
+}
+
+func (k *closer) sealed(ctx context.Context, month ledger.Month) (*store.Close, error) {
+	sealed, err := k.store.ReadClose(ctx, month, k.versions[month])
+	if err == nil && sealed == nil {
+		err = fmt.Errorf("the close of %s is missing from the store. Restore it from a backup", month)
+	}
+	return sealed, err
+}
+
+// prepare reads all that needs no provider, so that a mistake shows before a long sweep.
+func (k *closer) prepare(ctx context.Context) (err error) {
+	in := &k.in
+	*in = period.Input{Month: k.Month, Now: k.now(), Rules: k.rules, Terms: k.config.CloseTerms(), Sealing: k.Lock}
+	if k.pack.Rates, err = k.config.ReadRates(ctx); err != nil {
+		return err
+	}
+	if in.Opening, err = k.config.ReadOpening(ctx); err != nil {
+		return err
+	}
+	switch {
+	case in.Start() > in.Now:
+		return config.Errorf("%s has not begun", k.Month)
+	case k.Month < in.Opening.Month:
+		return config.Errorf("%s is before the opening balances, which are those of %s", k.Month, in.Opening.Month)
+	case k.Lock && len(k.locked) > 0 && slices.Max(k.locked) != k.Month-1:
+		return fmt.Errorf("months are locked in order, and the last one locked is %s", slices.Max(k.locked))
+	}
+	if k.pack.Since = in.Start(); slices.Contains(k.locked, k.Month-1) {
+		previous, err := k.sealed(ctx, k.Month-1)
+		if err != nil {
+			return err
+		}
+		in.Previous, in.Opening, k.pack.Since = previous.Figures, previous.Figures.Opening, previous.Figures.LockedAt
+		if in.Sealed, err = k.store.Sealed(ctx, slices.DeleteFunc(slices.Clone(k.locked), func(m ledger.Month) bool { return m > k.Month }), k.versions); err != nil {
+			return err
+		}
+	}
+	if k.closing = true; k.source.Balances != nil {
+		k.source.Month = k.Month
+	}
+	outside, err := k.store.Outside(ctx)
+	in.Outside = slices.Collect(maps.Values(outside))
+	return err
+}
+
+func (k *closer) run(ctx context.Context, run ledger.Run) error {
+	in := &k.in
+	// The wallets come first, and the sweep is a whole one, so that it sees every payment that they show.
+	kept, err := k.store.Readings(ctx, in.CutOff())
+	if err != nil {
+		return err
+	}
+	_, problems, err := k.accounts.readBalances(ctx, k.store, k.Options, func(customer ledger.Name) bool {
+		return kept[customer].At.Sub(in.CutOff()).Abs() > in.Now.Sub(in.CutOff())
+	})
+	if err != nil {
+		return err
+	}
+	c, err := k.read(ctx, func(ctx context.Context, a *account) (*sweep, error) { return k.sweep(ctx, a, 0) })
+	if err != nil {
+		return err
+	}
+	night := k.report(run, c)
+	night.Problems = append(night.Problems, problems...)
+
+	k.progress(Progress{Stage: "Proving the balances"})
+	if err := k.gather(ctx, c); err != nil {
+		return err
+	}
+	k.pack.Pack, k.pack.Night, k.pack.Lines = period.Close(in), night, c.books.Ledger != nil
+	if len(night.Problems) == 0 { // else a difference may only be what was not read
+		c.results = append(c.results, match.Result{Findings: k.pack.Findings, Proves: k.Month})
+	}
+	in.Providers, in.Sealed = nil, nil
+	return k.finish(ctx, night, c)
+}
+
+// gather adds to the input what the sweep and the books have brought.
+func (k *closer) gather(ctx context.Context, c *comparison) (err error) {
+	in := &k.in
+	in.Now, in.Balances = c.now, c.books.Balances
+	if in.Readings, err = k.store.Readings(ctx, in.CutOff()); err != nil {
+		return err
+	}
+	var customers []ledger.Name
+	for i, s := range k.sweeps {
+		provider, straddles := period.Provider{Name: s.name, Result: &c.results[i], Customers: s.coverage.Lists}, in.Straddles()
+		var ids []string
+		for _, p := range s.saved.Register.Payments {
+			if straddles(p) {
+				ids = append(ids, p.ID)
+			}
+		}
+		if provider.Earlier, err = k.store.Earlier(ctx, s.name, ids); err != nil {
+			return err
+		}
+		if provider.Hashes, err = k.store.Hashes(ctx, s.name, in.Start(), in.CutOff()); err != nil {
+			return err
+		}
+		in.Providers = append(in.Providers, provider)
+		for _, list := range s.coverage.Lists {
+			if list.Customer.ID != 0 {
+				customers = append(customers, list.Customer.ID)
+			}
+		}
+	}
+	for i, b := range in.Opening.Balances {
+		if b.Customer == 0 && len(customers) != 1 {
+			return config.Errorf("an opening balance in %s names no customer, and each wallet is proved by itself. Give close.opening a customer_id for each", b.Currency)
+		} else if b.Customer == 0 {
+			in.Opening.Balances[i].Customer = customers[0]
+		}
+	}
+	return nil
+}
+
+// write writes the pack and, if that was asked for and nothing stands in the way, locks the month.
+func (k *closer) write(ctx context.Context) (*Closed, error) {
+	k.progress(Progress{Stage: "Writing the pack"})
+	k.sweeps, k.registers = nil, nil // room for the pack
+	p, night := &k.pack, k.pack.Night
+	covered := func(findings []*ledger.Finding) []*ledger.Finding {
+		return slices.DeleteFunc(slices.Clone(findings), func(f *ledger.Finding) bool { return !p.Covers(f.Subject) })
+	}
+	closed, closedErr := k.store.ClosedSince(ctx, p.Since)
+	corrections, err := k.store.CorrectionsOf(ctx, k.Month)
+	if err := cmp.Or(closedErr, err); err != nil {
+		return nil, err
+	}
+	p.Open, p.Accepted, p.Closed, p.Corrections, p.PreparedBy = covered(night.Changes.Open), covered(night.Changes.Accepted), covered(closed), corrections, k.By
+	p.Obstacles = p.Pack.Obstacles(night.Run, k.rules.Zone, p.Open, night.Changes.Outstanding)
+
+	figures := p.Pack.Figures()
+	p.Figures, figures.OpenFindings, figures.Verdict = figures, len(p.Open), verdict(night.Problems, len(p.Open))
+	figures.Ties = figures.Ties && figures.Verdict != ledger.Incomplete
+	version := 0
+	if k.Lock && len(p.Obstacles) == 0 {
+		version, figures.LockedBy, figures.LockedAt = k.versions[k.Month]+1, k.By, k.now()
+	}
+	content, err := p.Workbook()
+	if err != nil {
+		return nil, err
+	}
+	result := &Closed{Figures: figures, Problems: night.Problems, Inferences: p.Inferences(), Obstacles: p.Obstacles}
+	if result.Workbook, err = k.packPath(version); err != nil {
+		return nil, err
+	}
+
+	// The store comes first: from it, a locked month's pack can always be written again.
+	release, err := k.store.LockTrail(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if version == 0 {
+		err = k.store.SaveClose(ctx, 0, figures, nil, nil)
+	} else {
+		err = k.store.SaveClose(ctx, version, figures, p.Changes, content)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return result, whole.Write(result.Workbook, content)
+}
+
+// Reopen unlocks the last month that is locked. Its pack and figures stay in the store.
+func (r *Results) Reopen(ctx context.Context, month ledger.Month, decision ledger.Decision, options Options) error {
+	releaseRun, err := r.store.LockRun(ctx, true)
+	if err != nil {
+		return err
+	}
+	defer releaseRun()
+	release, err := r.store.LockTrail(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	switch _, locked, err := r.store.Locks(ctx); {
+	case err != nil:
+		return err
+	case !slices.Contains(locked, month):
+		return fmt.Errorf("%s is not locked", month)
+	case slices.Max(locked) != month:
+		return fmt.Errorf("%s is locked too, and rests on it. Reopen that first", slices.Max(locked))
+	}
+	decision.At, decision.Act, decision.On = options.now(), ledger.Unlock, month.String()
+	return r.store.Record(ctx, store.Decided{Decisions: []ledger.Decision{decision}})
+}
