@@ -43,7 +43,7 @@ linters:
           files: ["$all", "!**/jobs/**"]
           deny: [{pkg: tieout/ledger/store, desc: only jobs uses the store}]
         pure:
-          files: ["**/ledger/match/**", "**/ledger/journal/**", "**/ledger/transit/**", "**/ledger/audit/**"]
+          files: ["**/ledger/match/**", "**/ledger/journal/**", "**/ledger/transit/**", "**/ledger/period/**", "**/ledger/audit/**"]
           deny: [{pkg: os}, {pkg: io}, {pkg: net}, {pkg: database}, {pkg: tieout/ledger/books}, {pkg: tieout/ledger/statement}, {pkg: tieout/internal/table}]
 issues:
   max-issues-per-linter: 0

@@ -53,6 +53,25 @@ books:
   #lines:                       # the ledger's own lines; see docs/corrections.md
   #  file: lines.csv            # or query, on the database of dsn_env
   #  columns: {books_id: Payment no}
+  #balances:                    # the books' own wallet balances; see docs/close.md
+  #  file: balances.csv         # or query
+
+#close:
+#  opening:                     # the books' balances at the start of the first month
+#    month: 2026-10
+#    file: opening.csv          # or balances: {CUSTOMER: {USDC: 1200.50}}
+#  outlier_percent: 2
+#  fees:                        # the provider's agreed fees; the first line that fits counts
+#    - {type: off_ramp, rail: SWIFT, currency: USD, from: 2026-10-01, basis_points: 15, flat: 25}
+#    - {basis_points: 15, flat: 1}
+#rates:                         # adds a reporting currency to the pack
+#  file: rates.csv
+#  currency: USD
+#export:                        # for xero, quickbooks and netsuite
+#  carry: {USDC: USD, BRL: rates}
+#  tax_rate: Tax Exempt         # Xero's name for none
+#  subsidiary: Parent Company   # NetSuite's
+#  date_order: day_first        # by default, dates that cannot be misread
 
 #wallets: own                   # or customers: whose money the wallets hold
 #owners: [Treasury, Support]    # offered in the workbook's Owner column

@@ -27,6 +27,9 @@ func (r *Results) Attest(ctx context.Context, key string, claim ledger.Claim, op
 	if usual := map[ledger.Fate]money.Amount{ledger.FateCredited: p.Target, ledger.FateReturned: p.Source}; claim.Amount.Stated() {
 		claim.Amount.Currency = cmp.Or(claim.Amount.Currency, usual[claim.Fate].Currency)
 	}
+	if a := claim.Amount; claim.Fate == ledger.FateReturned && a.Currency == p.Source.Currency && a.Value().GreaterThan(p.Source.Value().Mul64(2)) {
+		return nil, config.Errorf("--amount %s is more than twice the %s that was sent. Give what came back to the wallet, or name its --currency", a, p.Source)
+	}
 	if began := p.Created.Day(zone); claim.Day > today || claim.Day < began {
 		return nil, config.Errorf("--date %s is not between the day that the payout began, %s, and today", claim.Day, began)
 	}

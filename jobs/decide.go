@@ -112,9 +112,6 @@ func (d *desk) rule(decision ledger.Decision, objection error) {
 		d.decided.Decisions = append(d.decided.Decisions, decision)
 		return
 	}
-	if decision.Act == ledger.Post && (c.Status == ledger.Exported || c.Status == ledger.Approved) {
-		c.Showing = ledger.NotShown // nobody read the books at the moment that it went in
-	}
 	d.decided.Carry(decision, c)
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -15,6 +16,7 @@ import (
 	"tieout/ledger"
 	"tieout/ledger/books"
 	"tieout/ledger/match"
+	"tieout/ledger/posting"
 	"tieout/ledger/store"
 )
 
@@ -158,7 +160,7 @@ func (j *job) compare(ctx context.Context) (*comparison, error) {
 
 	var shares map[ledger.Name]ledger.Books
 	shares, c.elsewhere = divide(c.books, j.accounts)
-	if c.short = shortBooks(len(c.books.Rows), j.earlier, j.AcceptSmallerBooks); c.elsewhere > 0 && c.elsewhere == len(c.books.Rows) {
+	if c.short = shortBooks(c.books, j.earlier, j.AcceptSmallerBooks); c.elsewhere > 0 && c.elsewhere == len(c.books.Rows) {
 		c.short = fmt.Sprintf("Every row in the books names another provider, such as %q. Set the provider's name in the configuration to the one that the books use.", c.books.Rows[0].Provider)
 	}
 	for _, s := range j.sweeps {
@@ -190,13 +192,14 @@ func (j *job) loadDelivered(ctx context.Context, c *comparison) error {
 		}
 		seen[d.Showing] = true
 	}
-	// Where a post was cut off before it read the books again, a row that has moved since may
-	// be the handler's doing. It counts as the correction's only if these books have shown one
-	// before or, with nothing to go by, if the post was moments ago.
+	// After an import, or a post that was cut off, a row that has moved may be the handler's
+	// doing. It counts as the correction's only if these books have shown one before or, with
+	// nothing to go by, if it went moments ago into a database that the books query may read.
 	for _, d := range delivered {
 		late := d.Status == ledger.Posted && d.Showing == "" && d.Sent < j.began
-		if late && !seen[ledger.Shown] && (seen[ledger.NotShown] || c.now.Sub(d.Sent) > j.rules.Timing) {
-			d.Showing, c.showings[d.ID] = ledger.NotShown, ledger.NotShown
+		likely := !seen[ledger.NotShown] && j.config.PostsIntoBooks() && strings.HasPrefix(d.Via, posting.DatabaseName) && c.now.Sub(d.Sent) < j.rules.Timing
+		if late && !seen[ledger.Shown] && !likely {
+			d.Showing, c.showings[d.ID] = ledger.Unseen, ledger.Unseen
 		}
 	}
 	c.delivered = delivered

@@ -158,7 +158,7 @@ func (p *poster) send(ctx context.Context, chunk []*ledger.Correction) (failure 
 }
 
 func stillSending(c *ledger.Correction, answer error) error {
-	return fmt.Errorf("%s may or may not have arrived: %w.\nPost again soon to find out; it cannot be posted twice", c.ID, answer)
+	return fmt.Errorf("%s may or may not have arrived: %w.\nPost again soon to find out; it cannot be posted twice. Or look in the ledger, and use mark-posted or mark-unposted", c.ID, answer)
 }
 
 // conclude acts on the ledger's answer about a correction, and reports whether there was one.

@@ -211,3 +211,47 @@ func TestACatchUpIsReversedUnlessAPersonSaysThatTheBooksShowIt(t *testing.T) {
 		}
 	}
 }
+
+func TestACatchUpDuringAnInterruptedPostIsNotTakenForThePosting(t *testing.T) {
+	w := newWorld(t, 1, 2)
+	newEndpoint(w)
+	p := w.unbooked(sim.OnRamp, "PIX")
+	w.run(ledger.Differences)
+	w.approveAll()
+	w.crash(1)
+	w.book(p)
+	_, err := w.post()
+	w.must(err)
+	w.settings += "since: 2026-12-15" // nor does a scope that has moved on hide it
+	if got := kinds(w.run(ledger.Differences).Changes.Open); got != "[reversal_due]" {
+		t.Error(got)
+	}
+}
+
+func TestImportingIntoTheBooksEndsEvenIfTheReversalIsApproved(t *testing.T) {
+	w := newWorld(t, 1, 1)
+	fee := w.rows[0].Fee
+	w.rows[0].Fee = "1"
+	for range 3 {
+		w.run(ledger.Differences)
+		w.approveAll()
+		b, _, err := Export(t.Context(), w.config(), "csv", Delivery{By: "Engineer"}, w.options())
+		w.must(err)
+		w.rows[0].Fee = map[string]string{"1": fee, fee: "1"}[w.rows[0].Fee]
+		w.must(decide(w, ledger.Decision{Act: ledger.Post}, b.Corrections...))
+	}
+	w.run(ledger.Reconciled)
+}
+
+func TestLinesThatAreEmptyOrHaveLostTheirRowAreNotReconciled(t *testing.T) {
+	w := newWorld(t, 1, 1)
+	w.books = "file: books.csv, lines: lines.csv"
+	w.write("lines.csv", "books_id,account,currency,amount,date\n")
+	if run := w.run(ledger.Incomplete).Run; run.Corrections > 0 {
+		t.Errorf("empty lines gave %+v", run)
+	}
+	w.write("lines.csv", "books_id,account,currency,amount,date\n9,wallet,USDC,5,2026-12-01\n9,fees,USDC,-5,2026-12-01\n8,rent,BRL,1,2026-12-01\n")
+	if got := kinds(w.run(ledger.Differences).Changes.Open); got != "[posting_differs posting_differs]" {
+		t.Error(got)
+	}
+}

@@ -77,7 +77,9 @@ func divide(snapshot *books.Snapshot, all accounts) (shares map[ledger.Name]ledg
 	shares, elsewhere = map[ledger.Name]ledger.Books{}, len(snapshot.Rows)
 	for _, a := range all {
 		share := snapshot.Books
-		share.Rows = rows[a.name]
+		if share.Rows = rows[a.name]; a != all[0] {
+			share.Rowless = nil
+		}
 		shares[a.name] = share
 		elsewhere -= len(share.Rows)
 	}
@@ -86,20 +88,27 @@ func divide(snapshot *books.Snapshot, all accounts) (shares map[ledger.Name]ledg
 
 // shortBooks says why the books look cut short, if they do: a broken query or export must
 // not become a proposal to book everything again.
-func shortBooks(rows int, earlier []ledger.Run, accepted bool) string {
-	const advice = "Payments without a row were not judged. Check the query or the export"
-	if rows == 0 {
-		return "The books came back empty. " + advice + "."
-	}
-	for _, run := range slices.Backward(earlier) {
-		if !run.HasResult() || run.BooksShort {
-			continue
+func shortBooks(b *books.Snapshot, earlier []ledger.Run, accepted bool) string {
+	var last ledger.Run
+	for _, run := range earlier {
+		if run.HasResult() && !run.BooksShort {
+			last = run
 		}
-		if lost := run.BooksRows - rows; !accepted && (lost >= 5 && lost >= rows || lost >= 100 && lost*10 > run.BooksRows) {
-			return fmt.Sprintf("The books came back with %d rows, and had %d in run %d. %s; if they really are smaller, run once with --accept-smaller-books.",
-				rows, run.BooksRows, run.Number, advice)
-		}
-		break
 	}
-	return ""
+	short := func(what, unit string, count, before int) string {
+		const advice = "What they lack was not judged. Check the query or the export"
+		switch lost := before - count; {
+		case count == 0:
+			return fmt.Sprintf("%s came back empty. %s.", what, advice)
+		case !accepted && (lost >= 5 && lost >= count || lost >= 100 && lost*10 > before):
+			return fmt.Sprintf("%s came back with %d %s, and had %d in run %d. %s; if they really are smaller, run once with --accept-smaller-books.",
+				what, count, unit, before, last.Number, advice)
+		}
+		return ""
+	}
+	problem := short("The books", "rows", len(b.Rows), last.BooksRows)
+	if problem == "" && b.Ledger != nil && (b.Ledger.Count > 0 || !accepted && slices.ContainsFunc(b.Rows, func(r *ledger.Row) bool { return r.State.Paid() })) {
+		problem = short("The ledger's lines", "lines", b.Ledger.Count, last.BooksLines)
+	}
+	return problem
 }

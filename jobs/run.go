@@ -57,6 +57,9 @@ func (j *job) report(started ledger.Run, c *comparison) *reports.Nightly {
 		Books: c.books.Name, Elsewhere: c.elsewhere, Now: c.now, Problems: j.evidenceProblems}
 	run := &report.Run
 	run.BooksRows, run.StatusesOnly = len(c.books.Rows), !c.books.HasAmounts && c.books.Ledger == nil && len(c.books.Rows) > 0
+	if c.books.Ledger != nil {
+		run.BooksLines = c.books.Ledger.Count
+	}
 	if run.BooksShort = c.short != ""; run.BooksShort {
 		report.Problems = append(report.Problems, c.short)
 	} else if c.elsewhere > 0 {

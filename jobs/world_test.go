@@ -26,6 +26,7 @@ import (
 type world struct {
 	*testing.T
 	dir, store, url string
+	zone            string
 	books, settings string // more YAML under books, and at the top
 	now             time.Time
 	company         *sim.Company
@@ -114,11 +115,11 @@ func (w *world) config() *config.Config {
 	if books == "" {
 		books = "file: books.csv"
 	}
-	c, err := config.Load(w.write("tieout.yaml", fmt.Sprintf(`timezone: America/Sao_Paulo
+	c, err := config.Load(w.write("tieout.yaml", fmt.Sprintf(`timezone: %s
 store: %q
 providers: [{kind: lumx, base_url: %q, api_key_file: key, requests_per_second: 10000, tries: 2, timeout: 2s, concurrency: 4}]
 books: {payouts_booked: when_sent, %s}
-%s`, w.store, w.url, books, w.settings)))
+%s`, cmp.Or(w.zone, "America/Sao_Paulo"), w.store, w.url, books, w.settings)))
 	w.must(err)
 	return c
 }

@@ -89,6 +89,7 @@ type Showing string
 const (
 	Shown    Showing = "shown"
 	NotShown Showing = "not shown"
+	Unseen   Showing = "unseen" // nobody looked in time, so it counts as not shown
 )
 
 // WitnessedBy reports whether a person supplied evidence for the correction, and so may not approve it.

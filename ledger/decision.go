@@ -91,6 +91,7 @@ type FollowUp struct {
 	Owner      string
 	Notes      []Decision
 	Acceptance *Decision
+	Turns      int // how often it was accepted or reopened
 }
 
 // Work is all the standing decisions on findings, and the links.
@@ -120,9 +121,11 @@ func (w Work) Apply(d Decision) {
 	case Note:
 		f.Notes = append(f.Notes, d)
 	case Accept:
-		f.Acceptance = &d
+		f.Acceptance, f.Turns = &d, f.Turns+1
 	case Reopen:
-		f.Acceptance = nil
+		if f.Acceptance = nil; d.By != Tieout { // a lapse is in the workbook that is written before it is recorded
+			f.Turns++
+		}
 	case Link:
 		w.Links[Subject(d.On)] = d
 	case Unlink:

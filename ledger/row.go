@@ -43,7 +43,8 @@ func (r *Row) Changed() Instant { return max(r.Created, r.Updated) }
 type Books struct {
 	Rows []*Row
 	// Ledger holds the lines that were really posted. It is nil where only the rows are known.
-	Ledger *Ledger
+	Ledger  *Ledger
+	Rowless []string // the books ids that lines have, and no row has
 	// Balances are the wallets as the books have them at a month's end, where those are read.
 	Balances []Balance
 	// HasAmounts is false where there is no source or target amount column, so that
@@ -57,6 +58,8 @@ type Books struct {
 type Ledger struct {
 	ByRow        map[string][]LedgerLine // by books id
 	ByCorrection map[CorrectionID][]LedgerLine
+	Marked       bool // it has a column for corrections' ids
+	Count        int
 }
 
 // LedgerLine is one line of the company's ledger: a debit where Amount is positive.

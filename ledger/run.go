@@ -20,6 +20,7 @@ type Run struct {
 	ProviderRecords  int     `json:"provider_records" db:"provider_records"`
 	NewVersions      int     `json:"new_versions" db:"new_versions"`
 	BooksRows        int     `json:"books_rows" db:"books_rows"`
+	BooksLines       int     `json:"books_lines,omitempty" db:"books_lines"`
 	BooksShort       bool    `json:"books_short,omitempty" db:"books_short"`
 	StatusesOnly     bool    `json:"statuses_only,omitempty" db:"statuses_only"`
 	OpenFindings     int     `json:"open_findings" db:"open_findings"`

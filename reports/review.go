@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"tieout/internal/table"
-	"tieout/internal/word"
 	"tieout/ledger"
 	"tieout/reports/sheet"
 )
@@ -38,10 +37,7 @@ const undecided ledger.Act = "decide"
 
 // FindingState stands for all that a decision on a finding depends on.
 func FindingState(f *ledger.Finding) string {
-	if f.Acceptance != nil {
-		return f.Substance() + f.Acceptance.Hash
-	}
-	return f.Substance()
+	return fmt.Sprint(f.Substance(), f.Acceptance != nil, f.Turns)
 }
 
 // formColumns returns the columns to fill in, and the one that goes at the far right.
@@ -154,7 +150,7 @@ func readForm(t *table.Table, name string, zone *time.Location, answers *[]*Answ
 			answer(ledger.Assign, owner, "")
 		}
 		i := slices.IndexFunc(form.acts, func(act ledger.Act) bool {
-			return strings.HasPrefix(word.Fold(typed), string(act)) && len(typed) <= len(act)+2
+			return strings.EqualFold(typed, string(act)) || strings.EqualFold(typed, strings.TrimSuffix(string(act), "e")+"ed")
 		})
 		switch {
 		case i >= 0:

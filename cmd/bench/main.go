@@ -25,7 +25,8 @@ type scene struct {
 	Customers int
 	Wrong     int // payments in a hundred that the books get wrong
 	Latency   time.Duration
-	Limit     int // the provider's, in requests a second
+	Limit     int  // the provider's, in requests a second
+	Month     bool // the payments are all in the month before this one
 	Books     string
 	Statement string
 	Dir       string
@@ -50,6 +51,7 @@ func main() {
 	flag.StringVar(&b.store, "store", "tieout.db", "the store; a postgres:// URL must name an empty schema, for one size")
 	flag.StringVar(&b.script, "script", "", "a `program` to time beside tieout; it is given -url, -books and -out")
 	flag.StringVar(&b.post, "post", "", "also approve the corrections, and post them to this postgres:// `URL`")
+	flag.BoolVar(&s.Month, "close", false, "put the payments in last month, and also close it")
 	keep := flag.String("keep", "", "leave the workspaces in this `folder`")
 	serve := flag.String("serve", "", "be the provider for a scene (bench starts itself so)")
 	flag.Parse()
@@ -128,6 +130,16 @@ corrections: {post: {dsn_env: LEDGER_DSN}}
 	if b.script != "" {
 		took, peak, _ := s.time(b.script, "-url", url, "-books", "books.csv", "-out", "script.xlsx")
 		s.print("the script", took, peak, ask("count"))
+	}
+	if s.Month {
+		var closed struct{ Ties bool }
+		took, peak, output := s.time(b.tieout, "close", lastMonth().Format("2006-01"), "--json")
+		check(json.Unmarshal(output, &closed))
+		s.print("close", took, peak, fmt.Sprintf("ties: %t; %s", closed.Ties, ask("count")))
+	}
+	if s.Month && b.script != "" {
+		took, peak, _ := s.time(b.script, "-all", "-url", url, "-books", "books.csv", "-out", "script.xlsx")
+		s.print("the script, listing all", took, peak, ask("count"))
 	}
 	if s.Statement != "" {
 		var imported struct{ Entries, Matched int }

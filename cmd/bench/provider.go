@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/quagmt/udecimal"
 	"github.com/xuri/excelize/v2"
 
 	"tieout/provider/sim"
@@ -26,15 +27,20 @@ func (s scene) serve() error {
 		return err
 	}
 	end, reference := time.Now().Add(-2*time.Hour), ""
+	began, span := end.AddDate(-1, 0, 0), 365*24*time.Hour
+	if s.Month {
+		began, span = lastMonth().Add(24*time.Hour), 27*24*time.Hour
+	}
 	var payouts []*sim.Payment
 
 	// night makes a year's payments, and the books for them. On the first night, one in a
 	// hundred is still under way.
 	night := func(first bool) iter.Seq[*sim.Row] {
 		return func(book func(*sim.Row) bool) {
-			company := sim.NewCompany(1, s.Customers)
+			company, balances := sim.NewCompany(1, s.Customers), map[string]udecimal.Decimal{}
+			defer func() { provider.SetBalances(balances) }()
 			for i := range s.Payments {
-				p := company.Ordinary(end.Add(-365 * 24 * time.Hour / time.Duration(s.Payments) * time.Duration(s.Payments-i)))
+				p := company.Ordinary(began.Add(span / time.Duration(s.Payments) * time.Duration(i)))
 				changing := i >= s.Payments-s.Payments/100
 				if changing {
 					p.Created, p.Updated = end, end.Add(time.Minute)
@@ -49,6 +55,7 @@ func (s scene) serve() error {
 				if first && s.Statement != "" && p.Type == sim.OffRamp {
 					payouts = append(payouts, p)
 				}
+				p.Move(balances)
 				row := p.Row(i + 1)
 				if reference = p.Reference; i%100 < s.Wrong && !changing {
 					row.Status = "pending"
@@ -85,6 +92,11 @@ func (s scene) serve() error {
 		fmt.Println(answer)
 	}
 	return nil
+}
+
+func lastMonth() time.Time {
+	now := time.Now().UTC()
+	return time.Date(now.Year(), now.Month()-1, 1, 0, 0, 0, 0, time.UTC)
 }
 
 func (s scene) writeBooks(rows iter.Seq[*sim.Row]) error {

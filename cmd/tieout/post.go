@@ -90,6 +90,9 @@ func (a *app) mark(act ledger.Act) *cobra.Command {
 				if err != nil {
 					return err
 				}
+				if len(b.Members) < len(b.Corrections) {
+					return fmt.Errorf("corrections in batch %d were taken back, and may have gone again since. Name the others by id; see: tieout trail", batch)
+				}
 				v.args = each(b.Members, func(c *ledger.Correction) string { return string(c.ID) })
 			}
 			return v.decide(ctx, d, v.args)

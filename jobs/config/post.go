@@ -65,6 +65,11 @@ func (c *Config) Posts() bool {
 	return p.URL+p.DSNEnv+p.DSNFile != ""
 }
 
+// PostsIntoBooks reports whether the settings suggest that posting moves the books' rows.
+func (c *Config) PostsIntoBooks() bool {
+	return c.Books.Query != "" && (len(c.Corrections.Post.Statement) > 0 || strings.Contains(c.Books.Query, "tieout_journal"))
+}
+
 // OpenLedger connects to where corrections are posted.
 func (c *Config) OpenLedger(ctx context.Context) (posting.Ledger, error) {
 	p := c.Corrections.Post

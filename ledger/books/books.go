@@ -60,6 +60,7 @@ func Read(ctx context.Context, source Source, known ...*ledger.Register) (*Snaps
 		})
 		if err == nil && source.Lines != nil {
 			snapshot.Ledger, err = s.ledger(ctx)
+			snapshot.Rowless = rowless(&snapshot.Books)
 		}
 		if err == nil && source.Month != 0 {
 			snapshot.Balances, err = s.balances(ctx, source.Balances, source.Month)

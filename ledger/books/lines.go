@@ -2,6 +2,8 @@ package books
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"tieout/ledger"
@@ -19,6 +21,7 @@ func (s *session) ledger(ctx context.Context) (*ledger.Ledger, error) {
 		if r.problem != nil { // nothing says whose line it is
 			return r.problem
 		}
+		l.Marked = r.at["correction_id"] >= 0
 		row, correction := r.key("books_id"), ledger.CorrectionID(strings.ToUpper(r.key("correction_id")))
 		if r.problem != nil || row == "" && correction == "" {
 			return r.problem
@@ -31,7 +34,7 @@ func (s *session) ledger(ctx context.Context) (*ledger.Ledger, error) {
 		if r.problem != nil {
 			line.Problem = ledger.NameOf(r.problem.Error())
 		}
-		if row != "" {
+		if l.Count++; row != "" {
 			l.ByRow[strings.Clone(row)] = append(l.ByRow[row], line)
 		}
 		if correction != "" {
@@ -39,4 +42,13 @@ func (s *session) ledger(ctx context.Context) (*ledger.Ledger, error) {
 		}
 		return nil
 	})
+}
+
+// rowless returns the books ids that lines have, and no row has.
+func rowless(b *ledger.Books) []string {
+	have := make(map[string]bool, len(b.Rows))
+	for _, row := range b.Rows {
+		have[row.ID] = true
+	}
+	return slices.DeleteFunc(slices.Collect(maps.Keys(b.Ledger.ByRow)), func(id string) bool { return have[id] })
 }

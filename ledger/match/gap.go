@@ -3,7 +3,6 @@ package match
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 
 	"tieout/ledger"
@@ -172,35 +171,60 @@ func (m *matcher) lessCorrections(g *gap) {
 			m.Showings[c.ID] = ledger.Shown
 		}
 	}
+	m.firstLook(g)
+}
 
-	// At the first look after posting, books that have moved since and would now be wrong
-	// with the correction on top, show it.
+// firstLook learns whether the books show the corrections that were just posted. They do if
+// they have moved since, and would be wrong with a correction on top.
+func (m *matcher) firstLook(g *gap) {
 	for _, c := range g.delivered {
-		if c.Status != ledger.Posted || c.Showing != "" || m.Showings[c.ID] != "" {
+		if c.Status != ledger.Posted || m.Showings[c.ID] == ledger.Shown {
 			continue
 		}
-		m.Showings[c.ID] = ledger.NotShown
-		if net := &g.net[c.Movement]; c.Basis.Books != g.basis.Books && (g.err != nil || g.filing != nil || m.rules.Chart.Code(*net)) {
-			lines, _ := m.linesOf(c, g)
+		net, moved := &g.net[c.Movement], c.Basis.Books != g.basis.Books
+		switch lines, _ := m.linesOf(c, g); {
+		case c.Showing == ledger.Unseen && c.Basis.Reverses != nil && moved && len(journal.Sum(*net, lines)) == 0 &&
+			!slices.ContainsFunc(g.delivered, func(d *ledger.Correction) bool { return d.Showing == ledger.NotShown }):
+			// The books followed a reversal too, so it was no catch-up that moved them before.
+			for _, id := range append(slices.Clip(c.Basis.Reverses), c.ID) {
+				m.Showings[id] = ledger.Shown
+			}
+			g.counted[c.Movement] = nil
+		case c.Showing != "" || m.Showings[c.ID] != "":
+		case moved && (g.filing == nil && (g.err != nil || m.rules.Chart.Code(*net)) || g.filing != nil && !m.Books.Ledger.Marked):
 			m.Showings[c.ID], *net = ledger.Shown, journal.Sum(*net, lines)
 			g.counted[c.Movement] = slices.DeleteFunc(g.counted[c.Movement], func(d *ledger.Correction) bool { return d == c })
+		default:
+			m.Showings[c.ID] = ledger.NotShown
 		}
 	}
 }
 
-// leftBehind judges the corrections whose payment or row is no longer there.
+// leftBehind judges the corrections, and the ledger's lines, whose row is no longer there.
 func (m *matcher) leftBehind(rows []*ledger.Row) {
-	if len(m.delivered.rows) == 0 || m.BooksShort {
+	if len(m.delivered.rows)+len(m.Books.Rowless) == 0 || m.BooksShort {
 		return
 	}
-	gone := maps.Clone(m.delivered.rows)
+	gone := map[string]*ledger.Row{}
+	for _, id := range m.Books.Rowless {
+		for _, line := range m.Books.Ledger.ByRow[id] { // those that touch no wallet may be other business
+			if role, _ := m.rules.Chart.Role(line.Account.String(), line.Amount.Currency); role == ledger.Wallet {
+				gone[id] = cmp.Or(gone[id], &ledger.Row{ID: id, State: ledger.Failed})
+				gone[id].Created, gone[id].Customer = max(gone[id].Created, line.Date.Start(m.rules.Zone)), max(gone[id].Customer, line.Customer)
+			}
+		}
+	}
+	for id, delivered := range m.delivered.rows {
+		last := delivered[len(delivered)-1]
+		gone[id] = &ledger.Row{ID: id, Reference: last.Reference, ProviderID: last.ProviderID, Customer: ledger.NameOf(last.Customer),
+			State: ledger.Failed, Created: delivered[0].Date.Start(m.rules.Zone), Updated: last.Date.Start(m.rules.Zone)}
+	}
 	for _, row := range rows {
 		delete(gone, row.ID)
 	}
-	for id, delivered := range gone {
-		about, outcome := delivered[0].About, OutOfScope
-		row := &ledger.Row{ID: id, Reference: about.Reference, ProviderID: about.ProviderID, Customer: ledger.NameOf(about.Customer), State: ledger.Failed}
-		if slices.ContainsFunc(delivered, func(c *ledger.Correction) bool { return c.Date.Start(m.rules.Zone) >= m.rules.Since }) {
+	for _, row := range gone {
+		outcome := OutOfScope
+		if row.Changed() >= m.rules.Since {
 			outcome = m.void(row, nil)
 		}
 		m.lone = append(m.lone, &Case{Row: row, Outcome: outcome, m: m})

@@ -225,11 +225,12 @@ func (m *matcher) reread(id string) {
 // either side or at the bank.
 func (m *matcher) inScope(c pair) bool {
 	since := m.rules.Since
-	return c.p.Updated == 0 || c.p.Updated >= since || c.row != nil && c.row.Changed() >= since || c.credit.Returned && c.credit.At >= since
+	return c.p.Updated == 0 || c.p.Updated >= since || c.row != nil && c.row.Changed() >= since || c.credit.Returned && c.credit.At >= since ||
+		c.row != nil && (m.delivered.payments[c.p.ID] != nil || m.delivered.rows[c.row.ID] != nil) // it may catch up, and change no time
 }
 
 func (m *matcher) rowInScope(row *ledger.Row) bool {
-	return row.Changed() == 0 || row.Changed() >= m.rules.Since
+	return row.Changed() == 0 || row.Changed() >= m.rules.Since || m.delivered.rows[row.ID] != nil
 }
 
 // covered reports whether the sweep read everything that a customer's payment could be in.

@@ -58,7 +58,7 @@ func (m *matcher) judge(c pair) Outcome {
 			m.reread(p.ID)
 		}
 		return Unchecked
-	case m.needsMetadata(c.place, p), m.BooksShort && row == nil && (p.MovesMoney() || !m.plain(p, nil)):
+	case m.needsMetadata(c.place, p), m.BooksShort && (row == nil && p.MovesMoney() || !m.plain(p, row) && (row == nil || m.Books.Ledger != nil)):
 		return Unchecked
 	case p.Unreadable():
 		if row != nil && row.Unreadable() {

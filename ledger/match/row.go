@@ -9,7 +9,7 @@ import (
 // extraRow judges a further row for a payment that has one.
 func (m *matcher) extraRow(c pair, row *ledger.Row, first Outcome) Outcome {
 	switch {
-	case first == OutOfScope && row.Changed() < m.rules.Since:
+	case first == OutOfScope && row.Changed() < m.rules.Since && m.delivered.rows[row.ID] == nil:
 		return OutOfScope
 	case row.Unreadable():
 		return m.report(m.unreadableRow(c.p, row))

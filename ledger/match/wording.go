@@ -268,6 +268,9 @@ func (m *matcher) reversalDue(g *gap, movement ledger.Movement) *ledger.Finding 
 	last := g.counted[movement][len(g.counted[movement])-1]
 	message := fmt.Sprintf("The books have caught up with correction %s, so it now counts twice.", last.ID)
 	action := "Post the reversal. If it was the correction itself that changed the books, reject the reversal."
+	if g.filing != nil && m.Books.Ledger.ByCorrection[last.ID] != nil {
+		action = "Post the reversal."
+	}
 	if g.row == nil {
 		message, action = fmt.Sprintf("Correction %s booked this payment, and the provider no longer shows that it moved money.", last.ID), "Post the reversal."
 	}
@@ -284,12 +287,16 @@ func (m *matcher) cannotTell(g *gap) *ledger.Finding {
 }
 
 func (m *matcher) postingDiffers(g *gap, movement ledger.Movement) *ledger.Finding {
+	which := "The row is right, and the ledger's lines for it lack "
+	if g.p == nil {
+		which = fmt.Sprintf("Row %s is failed or gone, and the ledger still has lines for it. Undoing them takes ", g.row.ID)
+	}
 	var needs []string
 	for _, l := range g.net[movement] {
 		if l.Role != ledger.Suspense {
 			needs = append(needs, fmt.Sprintf("%s %s %s", map[bool]string{true: "a credit of", false: "a debit of"}[l.Amount.IsNeg()], money.New(l.Amount.Abs(), l.Currency), "on "+l.Account))
 		}
 	}
-	return m.entryFinding(ledger.PostingDiffers, g, g.net[movement], "The row is right, and the ledger's lines for it lack "+strings.Join(needs, ", ")+".",
+	return m.entryFinding(ledger.PostingDiffers, g, g.net[movement], which+strings.Join(needs, ", ")+".",
 		"Find out why the ledger posted it so.")
 }

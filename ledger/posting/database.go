@@ -54,7 +54,7 @@ func OpenDatabase(ctx context.Context, dsn string, statements []string) (*Databa
 func (d *Database) prepare(ctx context.Context, statements []string) (err error) {
 	// Even IF NOT EXISTS needs the right to create tables, which tieout may not have been given.
 	var exists bool
-	if err := d.db.QueryRowContext(ctx, `SELECT 'database ' || current_database(), to_regclass('tieout_journal') IS NOT NULL`).Scan(&d.name, &exists); err != nil {
+	if err := d.db.QueryRowContext(ctx, `SELECT current_database(), to_regclass('tieout_journal') IS NOT NULL`).Scan(&d.name, &exists); err != nil {
 		return err
 	}
 	if !exists {
@@ -76,8 +76,11 @@ func (d *Database) prepare(ctx context.Context, statements []string) (err error)
 	return nil
 }
 
+// DatabaseName begins the name of every Database.
+const DatabaseName = "database "
+
 // Name names the database.
-func (d *Database) Name() string { return d.name }
+func (d *Database) Name() string { return DatabaseName + d.name }
 
 // AtOnce is large, since the table can always say which corrections arrived.
 func (*Database) AtOnce() int { return 500 }

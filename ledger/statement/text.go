@@ -26,6 +26,9 @@ var returnWords = map[string]bool{
 	"devolucion": true, "devuelto": true, "devuelta": true, "reverso": true, "rechazado": true, "rechazada": true, "ruckbuchung": true, "ruckuberweisung": true, "retoure": true,
 }
 
+// outgoingWords mark a return only where the money goes out: a tax return or a refund may be what a payout is for.
+var outgoingWords = map[string]bool{"return": true, "rtn": true, "rejected": true, "refund": true, "refunded": true, "rejeitado": true}
+
 // plainDetail is the one detail of an entry that has only a sign and words to say what it is.
 func plainDetail(amount money.Amount, text string) ledger.Detail {
 	d := ledger.Detail{Amount: money.Amount{Currency: amount.Currency}, Text: text}
@@ -36,8 +39,7 @@ func plainDetail(amount money.Amount, text string) ledger.Detail {
 		d.Fate = ledger.FateCredited
 	}
 	for i, field := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \n:/", r) }) {
-		// "Return" alone may be a tax return, unless it leads or the money goes out.
-		if folded := word.Fold(field); returnWords[folded] || folded == "return" && (i == 0 || d.Fate == 0) {
+		if folded := word.Fold(field); returnWords[folded] || folded == "return" && i == 0 || outgoingWords[folded] && !amount.Value().IsPos() {
 			d.Fate, d.Reason = ledger.FateReturned, strings.ReplaceAll(fmt.Sprintf("%.140s", text), "\n", " ")
 		}
 	}

@@ -67,7 +67,7 @@ func (s *Store) FailRun(ctx context.Context, run ledger.Run) error {
 func (t *transaction) saveRun(run ledger.Run) {
 	if run.Problem = ledger.Storable(run.Problem); t.err == nil {
 		_, t.err = t.tx.NamedExecContext(t.ctx, `UPDATE tieout_runs SET finished_at = :finished_at, verdict = :verdict,
-			provider_records = :provider_records, new_versions = :new_versions, books_rows = :books_rows, books_short = :books_short,
+			provider_records = :provider_records, new_versions = :new_versions, books_rows = :books_rows, books_lines = :books_lines, books_short = :books_short,
 			statuses_only = :statuses_only, open_findings = :open_findings, accepted_findings = :accepted_findings, new_findings = :new_findings,
 			cleared_findings = :cleared_findings, timing = :timing, corrections = :corrections, new_corrections = :new_corrections,
 			in_transit = :in_transit, requests = :requests, workbook = :workbook, problem = :problem WHERE number = :number`, run)

@@ -16,11 +16,16 @@ func (r *Rails) Credit(p *ledger.Payment, claims []ledger.Claim, now ledger.Inst
 		credit.Due = r.Due(p)
 	}
 	standing, attested := standingClaims(claims)
+	// A charge or its reversal may name the payout too. So slight an amount is no return, and undoes none.
+	slight := func(c *ledger.Claim) bool {
+		return c.By == "" && !c.Amount.IsZero() && cmp.Or(c.Amount.Currency, p.Target.Currency) == p.Target.Currency && c.Amount.Value().Mul64(10).LessThan(p.Target.Value())
+	}
+	standing = slices.DeleteFunc(standing, func(c *ledger.Claim) bool { return c.Fate == ledger.FateReturned && slight(c) })
 	returned := latest(standing, ledger.FateReturned)
 	// A return outranks a credit of the same or an earlier day. A later credit is the bank trying again.
 	var credits []*ledger.Claim
 	for _, c := range standing {
-		if c.Fate == ledger.FateCredited && (returned == nil || c.Day > returned.Day) {
+		if c.Fate == ledger.FateCredited && (returned == nil || c.Day > returned.Day && !slight(c)) {
 			credits = append(credits, c)
 		}
 	}

@@ -151,3 +151,18 @@ func TestCreditInAnyOrder(t *testing.T) {
 		}))
 	}
 }
+
+func TestASlightAmountIsNoReturnAndUndoesNone(t *testing.T) {
+	sent := ledger.At(time.Date(2026, 12, 1, 15, 0, 0, 0, time.UTC))
+	p := &ledger.Payment{Type: ledger.OffRamp, State: ledger.Sent, Target: money.Must("17946 MXN"), PaidAt: sent}
+	claim := func(fate ledger.Fate, days ledger.Day, amount string) ledger.Claim {
+		return ledger.Claim{Fate: fate, Day: sent.Day(time.UTC) + days, Amount: money.Must(amount + " MXN")}
+	}
+	rails := DefaultRails(time.UTC)
+	if credit := rails.Credit(p, []ledger.Claim{claim(ledger.FateCredited, 0, "17946"), claim(ledger.FateReturned, 1, "15")}, sent); credit.Grade != ledger.Confirmed {
+		t.Errorf("a fee's reversal gives %+v", credit)
+	}
+	if credit := rails.Credit(p, []ledger.Claim{claim(ledger.FateReturned, 0, "17946"), claim(ledger.FateCredited, 1, "1")}, sent); !credit.Returned {
+		t.Errorf("interest after a return gives %+v", credit)
+	}
+}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"strings"
 	"time"
@@ -67,7 +68,7 @@ func (d *Demo) wallets() {
 	}
 	customer, lastMonth := d.company.Customers[2], d.now.AddDate(0, 0, -d.now.Day()-3)
 	balances[customer], d.Account.Balances = balances[customer].Add(deposit), balances
-	d.Outside = fmt.Appendf(nil, "customer_id,date,currency,amount,hash\n%s,%s,USDC,%s,0x%064x\n", customer, lastMonth.Format(time.DateOnly), deposit, 2026)
+	d.Outside = fmt.Appendf(nil, "customer_id,date,currency,amount,hash\n%s,%s,USDC,%s,0x%x\n", customer, lastMonth.Format(time.DateOnly), deposit, sha256.Sum256([]byte(customer)))
 }
 
 func (d *Demo) payment(kind, rail string, daysAgo time.Duration) *Payment {

@@ -31,7 +31,7 @@ func (p *Page) Charts(charts ...Chart) {
 		c.row = p.Next()
 		p.charts = append(p.charts, c)
 	}
-	for range charts[0].height()/gapRowPixels + 1 {
+	for range charts[0].height()/gapRowPixels + 2 {
 		p.Row()
 	}
 }
@@ -49,7 +49,7 @@ func (b *Book) chart(page string, c Chart) {
 		Dimension: excelize.ChartDimension{Width: c.Width, Height: uint(c.height())},
 		Legend:    excelize.ChartLegend{Position: map[bool]string{true: "none", false: "bottom"}[len(c.Series) == 1], Font: &font},
 		XAxis:     excelize.ChartAxis{ReverseOrder: true, Font: font},
-		YAxis:     excelize.ChartAxis{MajorGridLines: true, Font: font, NumFmt: excelize.ChartNumFmt{CustomNumFmt: c.NumberFormat}},
+		YAxis:     excelize.ChartAxis{MajorGridLines: true, Minimum: new(0.0), Font: font, NumFmt: excelize.ChartNumFmt{CustomNumFmt: c.NumberFormat}},
 		Format:    excelize.GraphicOptions{PrintObject: new(true)},
 	}
 	for i, column := range c.Series {

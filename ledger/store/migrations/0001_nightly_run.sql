@@ -15,6 +15,7 @@ CREATE TABLE tieout_runs (
     provider_records INTEGER NOT NULL DEFAULT 0,
     new_versions     INTEGER NOT NULL DEFAULT 0,
     books_rows       INTEGER NOT NULL DEFAULT 0,
+    books_lines      INTEGER NOT NULL DEFAULT 0,
     books_short      BOOLEAN NOT NULL DEFAULT FALSE,
     statuses_only    BOOLEAN NOT NULL DEFAULT FALSE,
     open_findings    INTEGER NOT NULL DEFAULT 0,
