@@ -79,5 +79,8 @@ func (p *Payout) Standing(now Instant) string {
 
 // DueFirst orders payouts by when they are due.
 func DueFirst(a, b *Payout) int {
-	return cmp.Or(cmp.Compare(a.Credit.Due, b.Credit.Due), cmp.Compare(a.Subject, b.Subject))
+	if a.Credit.Due != b.Credit.Due {
+		return cmp.Compare(a.Credit.Due, b.Credit.Due)
+	}
+	return cmp.Compare(a.Subject, b.Subject)
 }

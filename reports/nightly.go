@@ -69,7 +69,7 @@ func (n *Nightly) Save(path string) error {
 		sheet.Table(book, timingSheet, n.timingColumns(), n.Timing)
 	}
 	book.Page(n.payoutsPage())
-	sheet.Table(book, creditsSheet, n.creditColumns(), n.Ended)
+	sheet.Table(book, creditsSheet, n.creditColumns(), n.credits())
 	book.Page(n.completeness())
 	sheet.Table(book, customersSheet, listColumns(), n.lists())
 	if err := book.Save(path); err != nil {

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -97,6 +98,23 @@ func (n *Nightly) creditColumns() []sheet.Column[*ledger.Payout] {
 	)
 }
 
+// shownCredits is how many credits the workbook lists that need no attention.
+const shownCredits = 500
+
+func (n *Nightly) credits() (listed []*ledger.Payout) {
+	routine := 0
+	for _, p := range slices.Backward(n.Ended) {
+		if !p.Credit.Returned && !p.Credit.Short.Stated() {
+			if routine++; routine > shownCredits {
+				continue
+			}
+		}
+		listed = append(listed, p)
+	}
+	slices.Reverse(listed)
+	return listed
+}
+
 // payoutsPage sums what is in transit, and says how well the rest is known to have arrived.
 func (n *Nightly) payoutsPage() *sheet.Page {
 	p := &sheet.Page{Name: payoutsSheet, Widths: []float64{11, 12, 10, 16, 16, 16, 16, 17, 16}}
@@ -127,7 +145,7 @@ func (n *Nightly) payoutsPage() *sheet.Page {
 		}
 	}
 	p.Line("Confirmed: a statement shows it. Attested: a named person said so. Presumed: the rail's window passed with no return.", sheet.Note)
-	p.Line("The Credits sheet lists those of the last week, and any that are short. For all of them: tieout transit --all", sheet.Note)
+	p.Line(fmt.Sprintf("The Credits sheet lists the last week's returns, the latest %s credits, and any that are short. For all of them: tieout transit --all", Grouped(shownCredits)), sheet.Note)
 	return p
 }
 

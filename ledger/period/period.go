@@ -140,7 +140,10 @@ func Close(in *Input) *Pack {
 	c.prove()
 
 	slices.SortFunc(pack.Transactions, func(a, b *Transaction) int {
-		return cmp.Or(cmp.Compare(a.Payment.Created, b.Payment.Created), cmp.Compare(a.Payment.ID, b.Payment.ID), a.Holding.Compare(b.Holding))
+		if a.Payment.Created != b.Payment.Created {
+			return cmp.Compare(a.Payment.Created, b.Payment.Created)
+		}
+		return cmp.Or(cmp.Compare(a.Payment.ID, b.Payment.ID), a.Compare(b.Holding))
 	})
 	slices.SortFunc(pack.Straddlers, func(a, b *Straddler) int {
 		return cmp.Or(cmp.Compare(a.Created, b.Created), cmp.Compare(a.Subject, b.Subject))

@@ -89,6 +89,8 @@ type course struct {
 	classify func() Item
 }
 
+var flows = [...]Flow{0: Transfers, ledger.OnRamp: OnRamps, ledger.OffRamp: OffRamps, ledger.Transfer: Transfers}
+
 // place puts one case into the month.
 func (c *closing) place(one *match.Case, provider *Provider) {
 	then, whole := one.At(c.CutOff), effectOf(one.Provider(one.At(math.MaxInt64)))
@@ -114,7 +116,7 @@ func (c *closing) place(one *match.Case, provider *Provider) {
 		k.opening, _ = c.booked(one, one.At(c.opened), k.provider) // it fails at the cut-off too
 	}
 	if p := one.Payment; p != nil {
-		k.key, k.flow = provider.Name.String()+"/"+p.ID, map[ledger.Type]Flow{ledger.OnRamp: OnRamps, ledger.OffRamp: OffRamps, ledger.Transfer: Transfers, 0: Transfers}[p.Type]
+		k.key, k.flow = provider.Name.String()+"/"+p.ID, flows[p.Type]
 		k.row = Transaction{Payment: cmp.Or(then.Payment, p), Hash: provider.Hashes[one.Place]}
 		if one.Row != nil {
 			k.row.BooksID = one.Row.ID

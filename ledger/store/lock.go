@@ -1,9 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
+
+	"github.com/jmoiron/sqlx"
 
 	"github.com/gofrs/flock"
 )
@@ -53,8 +57,9 @@ func (s *Store) tryLock(ctx context.Context, name lockName) (release func(), err
 		}
 		const key = `(hashtext('tieout ' || $1), hashtext(coalesce(current_schema(), '')))`
 		err = conn.GetContext(ctx, &held, `SELECT pg_try_advisory_lock`+key, name)
+		s.locks.Store(name, conn)
 		release = func() {
-			if held {
+			if s.locks.CompareAndDelete(name, conn); held {
 				_, _ = conn.ExecContext(context.WithoutCancel(ctx), `SELECT pg_advisory_unlock`+key, name)
 			}
 			_ = conn.Close()
@@ -68,4 +73,15 @@ func (s *Store) tryLock(ctx context.Context, name lockName) (release func(), err
 		return nil, err
 	}
 	return release, nil
+}
+
+// stillLocked checks that the connections that hold this process's locks are alive. When
+// PostgreSQL restarts it forgets them, and the pool would carry on as if nothing had happened.
+func (s *Store) stillLocked(ctx context.Context) (err error) {
+	for name, conn := range s.locks.Range {
+		if conn.(*sqlx.Conn).PingContext(ctx) != nil {
+			return cmp.Or(ctx.Err(), fmt.Errorf("the connection that held the %s lock was lost, as when PostgreSQL restarts. Try again", name))
+		}
+	}
+	return nil
 }

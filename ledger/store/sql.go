@@ -30,6 +30,9 @@ func (s *Store) write(ctx context.Context, do func(*transaction)) error {
 		defer tx.Rollback()
 		t := &transaction{ctx: ctx, tx: tx}
 		if do(t); t.err == nil {
+			t.err = s.stillLocked(ctx)
+		}
+		if t.err == nil {
 			t.err = tx.Commit()
 		}
 		err = t.err

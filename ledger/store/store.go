@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/jmoiron/sqlx"
 	"github.com/pressly/goose/v3"
@@ -28,8 +29,9 @@ func init() { sqlx.BindDriver("sqlite", sqlx.QUESTION) }
 
 // Store is an open store.
 type Store struct {
-	db   *sqlx.DB
-	file string // empty for PostgreSQL
+	db    *sqlx.DB
+	file  string   // empty for PostgreSQL
+	locks sync.Map // the connection that holds each advisory lock, by name
 }
 
 // Open opens the store at a file's path or a postgres:// URL, and creates it or brings

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"strconv"
 
 	"github.com/klauspost/compress/flate"
 
@@ -77,10 +78,17 @@ func (b *Book) add(name, orientation string, pagesTall int) {
 // stream writes a sheet's rows in order.
 type stream struct {
 	*excelize.StreamWriter
-	book   *Book
-	widths []float64
-	row    int
-	values []any
+	book    *Book
+	widths  []float64
+	row     int
+	values  []any
+	columns []written
+}
+
+// written is the last cell of a column.
+type written struct {
+	excelize.Cell
+	look look
 }
 
 func (b *Book) stream(name string, widths []float64) *stream {
@@ -92,27 +100,50 @@ func (b *Book) stream(name string, widths []float64) *stream {
 	for i, width := range widths {
 		b.check(writer.SetColWidth(i+1, i+1, width))
 	}
-	return &stream{StreamWriter: writer, book: b, widths: widths}
+	return &stream{StreamWriter: writer, book: b, widths: widths, columns: make([]written, len(widths))}
 }
 
 const gapRowHeight = 9.0
 
-// write adds a row, as tall as its text needs: spreadsheets do not all fit it themselves.
-func (s *stream) write(cells []Cell) {
+// line is a row that is ready to be written.
+type line struct {
+	cells  []Cell
+	height float64
+}
+
+// fit makes a row as tall as its text needs: spreadsheets do not all fit it themselves.
+func (s *stream) fit(cells []Cell) line {
+	l, column := line{cells, gapRowHeight}, 0
+	for i := range cells {
+		c := &cells[i]
+		l.height = min(excelize.MaxRowHeight, max(l.height, c.height(s.widths[column:][:c.span+1])))
+		column += c.span + 1
+	}
+	return l
+}
+
+func (s *stream) write(l line) {
 	s.row++
 	s.values = s.values[:0]
-	height := gapRowHeight
-	for _, c := range cells {
-		height = min(excelize.MaxRowHeight, max(height, c.height(s.widths[len(s.values):][:c.span+1])))
-		s.values = append(s.values, s.book.cell(c))
-		if c.span > 0 {
+	for i := range l.cells {
+		c := &l.cells[i]
+		if s.add(c); c.span > 0 {
 			s.book.check(s.MergeCell(cellName(len(s.values), s.row), cellName(len(s.values)+c.span, s.row)))
 			for range c.span {
-				s.values = append(s.values, s.book.cell(Cell{look: c.look}))
+				s.add(&Cell{look: c.look})
 			}
 		}
 	}
-	s.book.check(s.SetRow(cellName(1, s.row), s.values, excelize.RowOpts{Height: height}))
+	s.book.check(s.SetRow("A"+strconv.Itoa(s.row), s.values, excelize.RowOpts{Height: l.height}))
+}
+
+func (s *stream) add(c *Cell) {
+	column := &s.columns[len(s.values)]
+	if column.StyleID == 0 || column.look != c.look { // most look like the cell above
+		column.look, column.StyleID = c.look, s.book.style(c.look)
+	}
+	column.Value, column.Formula = c.value(), c.formula
+	s.values = append(s.values, &column.Cell)
 }
 
 func cellName(column, row int) string {

@@ -8,8 +8,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/xuri/excelize/v2"
-
 	"tieout/ledger"
 	"tieout/ledger/money"
 )
@@ -169,31 +167,30 @@ func (c Cell) width() float64 {
 }
 
 // height is how tall the cell must be, in points, when it covers columns of these widths.
-func (c Cell) height(widths []float64) float64 {
+func (c *Cell) height(widths []float64) float64 {
 	room := -margin
 	for _, width := range widths {
 		room += width
 	}
 	lines := 1.0
-	if width := c.width(); c.kind == textCell && width > room+0.01 {
-		lines = math.Ceil(width * 1.05 / room) // lines break short of the edge
+	if c.kind == textCell && float64(len(c.text))*1.3*tones[c.look.tone].size/11 > room { // else it need not be measured
+		if width := c.width(); width > room+0.01 {
+			lines = math.Ceil(width * 1.05 / room) // lines break short of the edge
+		}
 	}
 	return tones[c.look.tone].size * (lines*1.25 + 0.45)
 }
 
-func (b *Book) cell(c Cell) excelize.Cell {
-	out := excelize.Cell{StyleID: b.style(c.look), Formula: c.formula}
-	switch c.kind {
-	case numberCell:
-		out.Value = c.number.InexactFloat64() //nolint:forbidigo // a cell holds a float, and any 15 digits survive one
-	case countCell:
-		out.Value = c.count
-	case timeCell:
-		out.Value = c.time
-	case textCell:
-		if c.text != "" {
-			out.Value = c.text
-		}
+func (c *Cell) value() any {
+	switch {
+	case c.kind == numberCell:
+		return c.number.InexactFloat64() //nolint:forbidigo // a cell holds a float, and any 15 digits survive one
+	case c.kind == countCell:
+		return c.count
+	case c.kind == timeCell:
+		return c.time
+	case c.text == "":
+		return nil
 	}
-	return out
+	return c.text
 }

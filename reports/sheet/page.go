@@ -65,7 +65,7 @@ func (b *Book) Page(p *Page) {
 		return
 	}
 	for _, cells := range p.rows {
-		s.write(cells)
+		s.write(s.fit(cells))
 	}
 	b.check(s.Flush())
 }

@@ -80,13 +80,27 @@ func table[T any](b *Book, name string, columns []Column[T], items []T) {
 		return
 	}
 	b.check(s.SetPanes(&excelize.Panes{Freeze: true, XSplit: 1, YSplit: 1, TopLeftCell: "B2", ActivePane: "bottomRight"}))
-	s.write(header)
-	cells := make([]Cell, len(columns))
-	for _, item := range items {
-		for i, column := range columns {
-			cells[i] = column.Cell(item)
+	s.write(s.fit(header))
+	// Making the cells takes about as long as writing them, so the two go side by side.
+	const rowsAtOnce = 256
+	ready := make(chan []line, 4)
+	go func() {
+		defer close(ready)
+		for chunk := range slices.Chunk(items, rowsAtOnce) {
+			lines, cells := make([]line, len(chunk)), make([]Cell, 0, len(chunk)*len(columns))
+			for i, item := range chunk {
+				for _, column := range columns {
+					cells = append(cells, column.Cell(item))
+				}
+				lines[i] = s.fit(cells[len(cells)-len(columns):])
+			}
+			ready <- lines
 		}
-		s.write(cells)
+	}()
+	for lines := range ready {
+		for _, l := range lines {
+			s.write(l)
+		}
 	}
 	b.check(s.Flush())
 }
