@@ -12,6 +12,7 @@ linters:
         - (*github.com/xuri/excelize/v2.File).Close
         - (*tieout/internal/table.Table).Close
         - (*tieout/jobs.Results).Close
+        - (*tieout/jobs.Scheduled).Close
         - (*tieout/ledger/store.Store).Close
         - (tieout/ledger/posting.Ledger).Close
         - (io.ReadCloser).Close

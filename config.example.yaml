@@ -86,6 +86,37 @@ books:
 #    timeout: 30s
 #    tries: 7
 
+# Running unattended; see docs/operations.md.
+#schedule:
+#  run: "0 2 * * *"             # a cron line, or @every 6h
+#  balances: "0 0 1 * *"
+#  close: "0 6 2 * *"           # drafts last month's close; off if left out
+#  tries: 4
+#  retry_after: 30m
+#alerts:
+#  severity: high               # new findings from this one up
+#  every_morning: false         # true to hear of every run
+#  webhook:
+#    url_env: SLACK_WEBHOOK_URL
+#  mail:
+#    host: smtp.example.com
+#    port: 587
+#    security: starttls         # or tls, or none
+#    username: tieout
+#    password_env: SMTP_PASSWORD
+#    from: tieout@example.com
+#    to: [finance@example.com]
+#monitoring:
+#  log: text                    # or json; if left out, run logs only warnings
+#  textfile: /var/lib/node_exporter/tieout.prom
+#  heartbeat:
+#    url_env: HEARTBEAT_URL     # or url
+#network:
+#  proxy: http://proxy.internal:3128   # proxy_env, if it has a password
+#  no_proxy: [ledger.internal]
+#  ca_file: company-ca.pem
+#keep_reports: 90d              # by default, all are kept
+
 #matching:
 #  timing: 15m                  # a difference this recent is timing, not a finding
 #  stuck_after: 3d

@@ -25,6 +25,8 @@ const (
 type Checkup struct {
 	StoreErr  error
 	BooksErr  error
+	AlertsErr error
+	Alerted   []string // the channels on which a test went
 	Books     *books.Snapshot
 	Providers []ProviderCheckup
 }
@@ -46,7 +48,7 @@ type ProviderCheckup struct {
 
 // Err returns all that would make a run fail or mislead.
 func (c *Checkup) Err() error {
-	errs := []error{c.StoreErr, c.BooksErr}
+	errs := []error{c.StoreErr, c.BooksErr, c.AlertsErr}
 	for _, p := range c.Providers {
 		errs = append(errs, p.Err)
 	}
@@ -56,6 +58,7 @@ func (c *Checkup) Err() error {
 // Check tries the store, the books and each provider's key, and changes nothing.
 func Check(ctx context.Context, c *config.Config, options Options) *Checkup {
 	checkup := &Checkup{}
+	_, checkup.AlertsErr = c.Channels()
 	location, err := c.StoreLocation()
 	if checkup.StoreErr = err; err == nil {
 		checkup.StoreErr = store.Try(ctx, location, string(c.Providers[0].Environment))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -24,6 +25,7 @@ import (
 type Options struct {
 	AcceptSmallerBooks bool
 	Progress           func(Progress)   // may be nil
+	Log                *slog.Logger     // may be nil
 	Clock              func() time.Time // nil for the real one
 }
 
@@ -61,6 +63,8 @@ func (o Options) now() ledger.Instant {
 	}
 	return ledger.At(o.Clock())
 }
+
+func (o Options) log() *slog.Logger { return cmp.Or(o.Log, slog.New(slog.DiscardHandler)) }
 
 func (o Options) progress(p Progress) {
 	if o.Progress != nil {

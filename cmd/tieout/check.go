@@ -22,7 +22,8 @@ import (
 const shownRows = 3
 
 func (a *app) check() *cobra.Command {
-	return &cobra.Command{
+	var alerts bool
+	command := &cobra.Command{
 		Use:   "check",
 		Short: "Try the configuration without changing anything",
 		Long: `Opens the store, reads the books, and reads a sample of the provider's payments. It shows how
@@ -31,6 +32,9 @@ need mapping. It exits 0 if a run could go ahead.`,
 		Args: cobra.NoArgs,
 		RunE: a.configured(func(ctx context.Context, c *config.Config, _ []string) error {
 			checkup := jobs.Check(ctx, c, jobs.Options{})
+			if alerts {
+				checkup.Alerted, checkup.AlertsErr = jobs.TryAlerts(ctx, c)
+			}
 			if a.json {
 				return cmp.Or(printJSON(a, []*jobs.Checkup{checkup}, checkupObject), checkup.Err())
 			}
@@ -38,6 +42,9 @@ need mapping. It exits 0 if a run could go ahead.`,
 			attention := a.checkBooks(checkup, c.Timezone.Location)
 			for _, p := range checkup.Providers {
 				attention = a.checkProvider(p) || attention
+			}
+			if alerts {
+				a.part("\nAlerts", checkup.AlertsErr, "a test went by "+strings.Join(checkup.Alerted, " and "))
 			}
 			if err := checkup.Err(); err != nil {
 				return err
@@ -50,6 +57,8 @@ need mapping. It exits 0 if a run could go ahead.`,
 			return nil
 		}),
 	}
+	command.Flags().BoolVar(&alerts, "alerts", false, "also send a test alert")
+	return command
 }
 
 func (a *app) part(name string, err error, summary string) {

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -49,7 +50,8 @@ type app struct {
 	configPath string
 	json       bool
 	out        *bufio.Writer
-	began      bool // the command line was understood
+	jsonLog    *slog.Logger // once it is in use, errors go there too
+	began      bool         // the command line was understood
 }
 
 func execute(ctx context.Context) exitCode {
@@ -64,12 +66,13 @@ See it work:   tieout demo
 Set it up:     tieout init, then tieout check, then tieout run
 
 ` + exitCodes,
+		Version:       version(),
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	root.PersistentFlags().StringVar(&a.configPath, "config", "tieout.yaml", "the configuration `FILE`; paths in it are relative to it")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object per line")
 	cobra.EnableCommandSorting = false
-	root.AddCommand(a.demo(), a.init(), a.check(), a.run(), a.findings(), a.explain(), a.transit(), a.evidence(), a.corrections(), a.review(), a.close(), a.balances(), a.runs(), a.trail(), a.verify())
+	root.AddCommand(a.demo(), a.init(), a.check(), a.run(), a.findings(), a.explain(), a.transit(), a.evidence(), a.corrections(), a.review(), a.close(), a.balances(), a.schedule(), a.runs(), a.trail(), a.verify(), a.backup())
 
 	command, err := root.ExecuteContextC(ctx)
 	if flushErr := a.out.Flush(); flushErr != nil {
@@ -78,7 +81,11 @@ Set it up:     tieout init, then tieout check, then tieout run
 	if code, said := errors.AsType[exitCode](err); said || err == nil {
 		return code
 	}
-	fmt.Fprintln(os.Stderr, "tieout:", sentence(err))
+	if a.jsonLog != nil {
+		a.jsonLog.Error("failed", "error", err)
+	} else {
+		fmt.Fprintln(os.Stderr, "tieout:", sentence(err))
+	}
 	if !a.began {
 		fmt.Fprintf(os.Stderr, "See: %s --help\n", command.CommandPath())
 		return exitUsage

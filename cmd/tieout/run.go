@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -48,14 +49,17 @@ func acceptSmallerBooks(command *cobra.Command, options *jobs.Options) {
 // reconcile runs the job and prints its summary.
 func (a *app) reconcile(ctx context.Context, c *config.Config, options jobs.Options) (*reports.Nightly, error) {
 	bar := newProgress()
-	options.Progress = bar.show
-	report, err := jobs.Run(ctx, c, options)
+	options.Progress, options.Log = bar.show, a.logger(c, slog.LevelWarn)
+	night, err := jobs.RunNight(ctx, c, options)
+	report := night.Nightly
 	if bar.clear(); err != nil {
 		return nil, err
 	}
 	if a.json {
 		for _, note := range append(report.Advice, report.Problems...) {
-			notef("%s", note)
+			if a.jsonLog == nil {
+				notef("%s", note)
+			}
 		}
 		return report, printJSON(a, []ledger.Run{report.Run}, itself)
 	}

@@ -4,6 +4,7 @@ package retry
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -108,6 +109,9 @@ func Send(client *http.Client, request *http.Request) ([]byte, error) {
 	if wrapped, is := errors.AsType[*url.Error](err); is {
 		err = wrapped.Err // without the URL, which may hold a secret
 	}
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return nil, Final(fmt.Errorf("%w. If a private authority signed it, set network.ca_file", err))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -136,11 +140,21 @@ func retryAfter(header string) time.Duration {
 	return 0
 }
 
+// Network is the way out of a firewalled network. The zero Network takes the environment's
+// proxy and the system's certificate authorities.
+type Network struct {
+	Proxy func(*url.URL) (*url.URL, error)
+	TLS   *tls.Config
+}
+
 // NewClient returns a client for one service. It follows a redirect only within the
 // same scheme, host and port, so that a key goes nowhere else.
-func NewClient(timeout time.Duration, connections int) *http.Client {
+func (n Network) NewClient(timeout time.Duration, connections int) *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost, transport.MaxIdleConns = connections, connections
+	if transport.TLSClientConfig = n.TLS.Clone(); n.Proxy != nil {
+		transport.Proxy = func(r *http.Request) (*url.URL, error) { return n.Proxy(r.URL) }
+	}
 	return &http.Client{Transport: transport, Timeout: timeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if first := via[0]; next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host || next.Method != first.Method || len(via) > 5 {
 			return Final(fmt.Errorf("the server redirects to %s://%s, and tieout does not follow", next.URL.Scheme, next.URL.Host))

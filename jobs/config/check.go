@@ -47,7 +47,7 @@ func (c *Config) check() error {
 	if ledger.Day(c.Since) > today {
 		return faultf("since", "%s is in the future, so nothing would be compared", ledger.Day(c.Since))
 	}
-	return cmp.Or(c.checkStore(), c.checkBooks(), c.checkRails(), c.checkEvidence(), c.checkPost(), c.checkClose())
+	return cmp.Or(c.checkStore(), c.checkBooks(), c.checkRails(), c.checkEvidence(), c.checkPost(), c.checkClose(), c.checkUnattended())
 }
 
 func (c *Config) checkStore() error {
@@ -58,10 +58,7 @@ func (c *Config) checkStore() error {
 		}
 		return nil
 	}
-	if c.Store != "" {
-		return faultf("store", "give only one of store, store_env and store_file")
-	}
-	return checkSecret("store", c.StoreEnv, c.StoreFile)
+	return checkOneOf("store", c.Store, c.StoreEnv, c.StoreFile)
 }
 
 // Rules returns the settings that matching needs.

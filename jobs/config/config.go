@@ -35,6 +35,11 @@ type Config struct {
 	Close         Close                            `yaml:"close"`
 	Rates         Rates                            `yaml:"rates"`
 	Export        Export                           `yaml:"export"`
+	Schedule      Schedule                         `yaml:"schedule"`
+	Alerts        Alerts                           `yaml:"alerts"`
+	Monitoring    Monitoring                       `yaml:"monitoring"`
+	Network       Network                          `yaml:"network"`
+	KeepReports   Duration                         `yaml:"keep_reports"`
 	Wallets       Wallets                          `yaml:"wallets"`
 	Corrections   Corrections                      `yaml:"corrections"`
 	Owners        Words                            `yaml:"owners"`

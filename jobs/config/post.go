@@ -83,8 +83,12 @@ func (c *Config) OpenLedger(ctx context.Context) (posting.Ledger, error) {
 		}
 		return posting.OpenDatabase(ctx, dsn, p.Statement)
 	}
+	network, err := c.network()
+	if err != nil {
+		return nil, err
+	}
 	e := &posting.Endpoint{URL: p.URL, Header: http.Header{"User-Agent": {"tieout"}}, Retry: retry.Default,
-		Client: retry.NewClient(cmp.Or(time.Duration(p.Timeout), 30*time.Second), 1)}
+		Client: network.NewClient(cmp.Or(time.Duration(p.Timeout), 30*time.Second), 1)}
 	e.Retry.Tries, e.Retry.Patience = cmp.Or(p.Tries, e.Retry.Tries), 2*time.Minute // an interrupted request holds its key for a minute
 	if p.TokenEnv+p.TokenFile == "" {
 		return e, nil

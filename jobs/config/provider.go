@@ -132,6 +132,9 @@ func (c *Config) Options(p *Provider) (rest.Options, error) {
 		return options, nil
 	}
 	var err error
+	if options.Network, err = c.network(); err != nil {
+		return options, err
+	}
 	options.Key, err = c.secret("the API key of "+p.Name, p.APIKeyEnv, p.APIKeyFile)
 	if strings.ContainsFunc(options.Key, unicode.IsControl) {
 		err = Errorf("%s holds more than one line. It should hold only the API key", p.KeyName())

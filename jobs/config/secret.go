@@ -46,3 +46,22 @@ func (c *Config) secret(what, env, file string) (string, error) {
 	}
 	return value, nil
 }
+
+// plainOrSecret returns a value that may be written in the configuration, be kept as a secret, or be absent.
+func (c *Config) plainOrSecret(what, plain, env, file string) (string, error) {
+	if env+file == "" {
+		return plain, nil
+	}
+	return c.secret(what, env, file)
+}
+
+// checkOneOf checks such a value's three keys.
+func checkOneOf(key, plain, env, file string) error {
+	switch {
+	case env+file == "":
+		return nil
+	case plain != "":
+		return faultf(key, "give only one of it, %s_env and %[1]s_file", key)
+	}
+	return checkSecret(key, env, file)
+}

@@ -20,6 +20,7 @@ const (
 	runLock       lockName = "run"
 	migrationLock lockName = "migration"
 	evidenceLock  lockName = "evidence"
+	scheduleLock  lockName = "schedule"
 	trailLock     lockName = "trail"
 )
 
@@ -29,6 +30,11 @@ var ErrBusy = errors.New("another run is using this store. Wait for it to finish
 // LockRun takes the store's one run lock. Unless it may wait, it returns ErrBusy.
 func (s *Store) LockRun(ctx context.Context, wait bool) (release func(), err error) {
 	return s.lock(ctx, runLock, wait)
+}
+
+// LockSchedule takes the lock under which a host does what is due, or returns ErrBusy.
+func (s *Store) LockSchedule(ctx context.Context) (release func(), err error) {
+	return s.lock(ctx, scheduleLock, false)
 }
 
 func (s *Store) lock(ctx context.Context, name lockName, wait bool) (release func(), err error) {

@@ -27,6 +27,7 @@ type Options struct {
 	Concurrency       int
 	Timeout           time.Duration
 	Retry             retry.Policy
+	Network           retry.Network
 }
 
 // ErrKeyRefused is a 401: no other request would fare better.
@@ -50,7 +51,7 @@ type Client struct {
 
 // New returns a client.
 func New(options Options) *Client {
-	return &Client{options: options, http: retry.NewClient(options.Timeout, options.Concurrency), pace: newPace(options.RequestsPerSecond)}
+	return &Client{options: options, http: options.Network.NewClient(options.Timeout, options.Concurrency), pace: newPace(options.RequestsPerSecond)}
 }
 
 // Requests returns how many requests were sent, and how many of them got a 429.
