@@ -45,6 +45,10 @@ func RunNight(ctx context.Context, c *config.Config, options Options) (Night, er
 			"open_findings", run.OpenFindings, "new_findings", run.NewFindings, "requests", run.Requests, "workbook", run.Workbook, "problem", run.Problem)
 	}
 
+	if _, misconfigured := errors.AsType[config.Error](failure); misconfigured { // so it may name the wrong store
+		night.Untold = tell(ctx, c, nil, nil, failure, options.now())
+		return night, failure
+	}
 	results, storeErr := OpenResults(ctx, c) // without it, a failure is still told
 	if storeErr == nil {
 		defer results.Close()

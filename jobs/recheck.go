@@ -99,6 +99,9 @@ func (j *job) sort(corrections []*ledger.Correction, c *comparison, changes matc
 	for _, correction := range corrections {
 		switch draft := drafts[correction.ID]; {
 		case draft != nil && len(j.evidenceProblems) == 0:
+			if draft.Finding == "" { // the last of a finding's entries looks routine once the others are posted
+				draft.Finding, draft.Memo = correction.Finding, correction.Memo
+			}
 			checked.Ready = append(checked.Ready, draft)
 		case stale[correction.ID] || moving[correction.Subject]:
 			checked.Withdrawn = append(checked.Withdrawn, correction)

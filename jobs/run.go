@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"tieout/internal/whole"
 	"tieout/jobs/config"
 	"tieout/ledger"
 	"tieout/ledger/match"
@@ -126,6 +127,7 @@ func (j *job) finish(ctx context.Context, report *reports.Nightly, c *comparison
 	if run.Workbook, err = filepath.Abs(filepath.Join(j.config.Path(j.config.Reports), name)); err != nil {
 		return err
 	}
+	whole.Tidy(filepath.Dir(run.Workbook), "tieout-*-run-*.xlsx")
 	if err := report.Save(run.Workbook); err != nil {
 		return err
 	}

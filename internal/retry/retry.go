@@ -3,6 +3,7 @@
 package retry
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -117,7 +119,7 @@ func Send(client *http.Client, request *http.Request) ([]byte, error) {
 	}
 	defer response.Body.Close()
 
-	body, err := io.ReadAll(io.LimitReader(response.Body, MaxBody+1))
+	body, err := readBody(response.Body)
 	switch {
 	case response.StatusCode/100 != 2:
 		return nil, &StatusError{response.StatusCode, body, retryAfter(response.Header.Get("Retry-After"))}
@@ -127,6 +129,23 @@ func Send(client *http.Client, request *http.Request) ([]byte, error) {
 		return nil, fmt.Errorf("the response was cut short: %w", err)
 	}
 	return body, nil
+}
+
+// usualBody is ten times a full page of payments. Longer bodies are read one at a time:
+// MaxBody for every worker at once would be a gigabyte.
+const usualBody = 1 << 20
+
+var longBody sync.Mutex
+
+// readBody reads up to one byte more than MaxBody.
+func readBody(r io.Reader) ([]byte, error) {
+	body, err := io.ReadAll(io.LimitReader(r, usualBody))
+	if err != nil || len(body) < usualBody {
+		return body, err
+	}
+	longBody.Lock() // its holder's timeout bounds the wait
+	defer longBody.Unlock()
+	return io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(body), r), MaxBody+1))
 }
 
 // retryAfter reads seconds or a date.

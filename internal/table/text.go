@@ -15,13 +15,16 @@ import (
 // openText opens a CSV file. Its separator is the one under which it has the header.
 func openText(file io.ReadSeeker, name string, format Format, isHeader func([]string) bool) (*Table, error) {
 	missing := &NoHeaderError{Name: name}
+	var long error
 	for _, separator := range ",;\t|" {
 		if _, err := file.Seek(0, io.SeekStart); err != nil {
 			return nil, err
 		}
 		text := newText(file, name, separator)
 		header, err := findHeader(text.next, isHeader, missing)
-		if err != nil && !errors.Is(err, errLongRow) { // a quote can run on under the wrong separator
+		if errors.Is(err, errLongRow) { // a quote can run on under the wrong separator
+			long = err
+		} else if err != nil {
 			return nil, err
 		}
 		if header != nil {
@@ -30,6 +33,9 @@ func openText(file io.ReadSeeker, name string, format Format, isHeader func([]st
 			t.text = text
 			return t, nil
 		}
+	}
+	if long != nil && len(missing.Widest) == 0 { // else it would pass for an empty file
+		return nil, long
 	}
 	return nil, missing
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"archive/zip"
 	"errors"
 	"fmt"
 	"io"
@@ -34,7 +35,31 @@ func OpenSheet(path string, format Format, isHeader func(cells []string) bool) (
 	return openWorkbook(file, filepath.Base(path), format, isHeader)
 }
 
-func openWorkbook(file io.Reader, name string, format Format, isHeader func([]string) bool) (*Table, error) {
+// unpacksTooLarge adds up the sizes that a workbook's parts declare. excelize does so only
+// as it unpacks them, by when it may hold gigabytes.
+func unpacksTooLarge(file *os.File) bool {
+	info, err := file.Stat()
+	if err != nil {
+		return false // opening it will say why
+	}
+	archive, err := zip.NewReader(file, info.Size())
+	if err != nil {
+		return false
+	}
+	room := uint64(maxFileBytes)
+	for _, part := range archive.File {
+		if part.UncompressedSize64 > room {
+			return true
+		}
+		room -= part.UncompressedSize64
+	}
+	return false
+}
+
+func openWorkbook(file *os.File, name string, format Format, isHeader func([]string) bool) (*Table, error) {
+	if unpacksTooLarge(file) {
+		return nil, fmt.Errorf("%s unpacks to more than the limit of %d GB", name, maxFileBytes>>30)
+	}
 	book, err := excelize.OpenReader(file, excelize.Options{UnzipSizeLimit: maxFileBytes, UnzipXMLSizeLimit: 256 << 20})
 	if err != nil || len(book.GetSheetList()) == 0 {
 		return nil, fmt.Errorf("%s cannot be opened as a workbook (%v). Save it again as .xlsx", name, err) //nolint:errorlint // err may be nil

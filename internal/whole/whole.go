@@ -2,6 +2,7 @@
 package whole
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -14,4 +15,13 @@ func Write(path string, content []byte) error {
 		return err
 	}
 	return renameio.WriteFile(path, content, 0o600, renameio.WithTempDir(filepath.Dir(path)), renameio.IgnoreUmask())
+}
+
+// Tidy removes what a killed Write left in a folder, of files whose names fit a pattern.
+// The caller must hold a lock that keeps out other writers of such files.
+func Tidy(folder, pattern string) {
+	left, _ := fs.Glob(os.DirFS(folder), "."+pattern+"[0-9]*") // the pattern is valid
+	for _, name := range left {
+		_ = os.Remove(filepath.Join(folder, name)) // it only takes up room
+	}
 }

@@ -61,6 +61,8 @@ func (m *matcher) orphan(row *ledger.Row) Outcome {
 		return m.void(row, once)
 	case !m.covered(row.Customer), row.ProviderID == "" && (m.blindSpot.inScope || m.blindSpot.before):
 		return Unchecked
+	case row.ProviderID == "" && !m.complete && m.delivered.rows[row.ID] != nil:
+		return Unchecked // no entry can be worked out for it now, so it would look uncorrected
 	}
 
 	if row.ProviderID != "" && m.Answers[row.ProviderID] != NoSuchPayment {
