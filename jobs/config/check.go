@@ -44,6 +44,9 @@ func (c *Config) check() error {
 	if ledger.Day(c.ClosedThrough) > today+31 {
 		return faultf("closed_through", "%s is in the future, so every correction would be too", ledger.Day(c.ClosedThrough))
 	}
+	if opening := c.Close.Opening.Month.Value; opening > today.Month()+1 {
+		return faultf("close.opening.month", "%s is in the future, so every correction would be too", opening)
+	}
 	if ledger.Day(c.Since) > today {
 		return faultf("since", "%s is in the future, so nothing would be compared", ledger.Day(c.Since))
 	}
@@ -69,6 +72,9 @@ func (c *Config) Rules() *match.Rules {
 		StuckAfter: time.Duration(c.Matching.StuckAfter), SwiftStuckAfter: time.Duration(c.Matching.SwiftStuckAfter),
 		SharedReferences: c.Matching.SharedReferences, PayoutsBooked: c.Books.PayoutsBooked, Terms: c.Books.terms,
 		ForCustomers: c.Wallets == CustomersMoney, Rails: c.rails, Chart: journal.Chart{},
+	}
+	if opening := c.Close.Opening.Month.Value; opening != 0 { // an entry dated before the opening balances would change them
+		rules.ClosedThrough = max(rules.ClosedThrough, opening.First()-1)
 	}
 	if c.Since != 0 {
 		rules.Since = ledger.Day(c.Since).Start(zone)

@@ -51,10 +51,13 @@ func (c *Case) About() ledger.About { return c.m.about(c.Payment, c.Row) }
 
 // Began returns when the payment was created or the row was booked, or 0.
 func (c *Case) Began() ledger.Instant {
-	if c.Payment == nil {
-		return cmp.Or(c.Row.Created, c.Row.Updated)
+	switch {
+	case c.Payment != nil:
+		return cmp.Or(c.Payment.Created, c.Payment.Updated)
+	case c.beside != nil:
+		return cmp.Or(c.Row.Created, c.Row.Updated, c.beside.Created)
 	}
-	return cmp.Or(c.Payment.Created, c.Payment.Updated)
+	return cmp.Or(c.Row.Created, c.Row.Updated)
 }
 
 // Ended returns when money last moved, as far as is known.
@@ -79,6 +82,7 @@ type Moment struct {
 	At       ledger.Instant
 	Payment  *ledger.Payment // nil if there was none
 	Inferred bool            // no version from before that time was ever read
+	Opening  bool            // it is the time of the opening balances
 }
 
 // At returns the payment as its last version before a time has it.
@@ -104,7 +108,7 @@ func (c *Case) At(t ledger.Instant) Moment {
 	if c.Credit.Returned && c.Credit.At < t && (then.State == ledger.Sent || then.Undone()) {
 		then.State, then.Returned = now.State, now.Returned
 	}
-	return Moment{t, &then, inferred}
+	return Moment{At: t, Payment: &then, Inferred: inferred}
 }
 
 // Provider returns what a moment implies, at the provider's exact amounts.
@@ -141,21 +145,49 @@ func wallets(f journal.Facts) (journal.Postings, error) {
 	return postings, nil
 }
 
+// delivered returns the case's corrections that have left tieout.
+func (c *Case) delivered() (corrections []*ledger.Correction) {
+	if c.Row != nil {
+		corrections = c.m.delivered.rows[c.Row.ID]
+	}
+	if c.Payment != nil {
+		corrections = slices.Concat(c.m.delivered.payments[c.Payment.ID], corrections)
+	}
+	return corrections
+}
+
+// BookedBefore reports whether all that the books have of the case is dated before a time.
+func (c *Case) BookedBefore(t ledger.Instant) bool {
+	lines, day := c.m.Books.Ledger, (t - 1).Day(c.m.rules.Zone)
+	switch {
+	case c.delivered() != nil: // what was corrected has its own dates, and is worked out from them
+		return false
+	case c.Row == nil:
+		return true
+	case lines == nil:
+		return c.Row.Created < t
+	}
+	return !slices.ContainsFunc(lines.ByRow[c.Row.ID], func(l ledger.LedgerLine) bool { return l.Date > day })
+}
+
+// bookedLater reports whether a balance that the books give for a moment lacks the row. Such
+// a balance goes by the books' own dates, and a row with none is not put before the opening.
+func (c *Case) bookedLater(at Moment) bool {
+	given := at.Opening || c.m.Books.Balances != nil
+	return c.Row != nil && (given && c.Row.Created >= at.At || at.Opening && c.Began() == 0)
+}
+
 // Books returns what the books had posted by a moment, with the corrections dated before it.
 // Lines go by their own dates. A row is taken as it is now, less what had not yet happened.
 func (c *Case) Books(at Moment) ([]ledger.Line, error) {
 	m, day := c.m, (at.At - 1).Day(c.m.rules.Zone)
-	g := &gap{}
+	g := &gap{delivered: c.delivered()}
 	var facts journal.Facts
 	if c.Row != nil {
-		g.delivered = m.delivered.rows[c.Row.ID]
 		facts, _ = m.booksFacts(c.Row, cmp.Or(c.Payment, c.beside))
 		rebook(&facts, c.Row, cmp.Or(c.Payment, c.beside))
 	} else {
 		facts = m.providerFacts(pair{place: -1, p: c.Payment})
-	}
-	if c.Payment != nil {
-		g.delivered = slices.Concat(m.delivered.payments[c.Payment.ID], g.delivered)
 	}
 
 	var postings journal.Postings
@@ -178,12 +210,12 @@ func (c *Case) Books(at Moment) ([]ledger.Line, error) {
 
 	lines := slices.Concat(postings[:]...)
 	for _, correction := range g.delivered {
-		own, inLedger := m.linesOf(correction, g)
-		switch shown := !inLedger && cmp.Or(m.Showings[correction.ID], correction.Showing) == ledger.Shown; {
-		case correction.Status != ledger.Posted && !inLedger:
-		case !shown && correction.Date <= day:
+		own, inLedger := m.linesThrough(day, correction, g)
+		inRow := cmp.Or(m.Showings[correction.ID], correction.Showing) == ledger.Shown && (g.filing != nil || !c.bookedLater(at))
+		switch {
+		case inLedger, correction.Status == ledger.Posted && !inRow && correction.Date <= day:
 			lines = append(lines, own...)
-		case shown && correction.Date > day && g.filing == nil && c.Ended() < at.At:
+		case correction.Status == ledger.Posted && inRow && correction.Date > day && g.filing == nil && c.Ended() < at.At:
 			lines = append(lines, journal.Reversed(own)...)
 		}
 	}
@@ -192,9 +224,8 @@ func (c *Case) Books(at Moment) ([]ledger.Line, error) {
 
 func (c *Case) rowAt(at Moment, facts journal.Facts) (journal.Postings, error) {
 	row, then := c.Row, at.Payment
-	bookedLater := c.m.Books.Balances != nil && row.Created >= at.At // balances from the books go by the books' own dates
 	switch {
-	case c.Began() >= at.At, bookedLater, row.Unreadable(), row.State == ledger.Unknown, then == nil && facts.Type == ledger.Transfer && c.beside == nil:
+	case c.Began() >= at.At, c.bookedLater(at), row.Unreadable(), row.State == ledger.Unknown, then == nil && facts.Type == ledger.Transfer && c.beside == nil:
 		return journal.Postings{}, nil
 	case c.Ended() < at.At:
 	case then.State == ledger.Pending:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -50,6 +51,11 @@ func (g *gap) days(zone *time.Location) (paid, ended ledger.Day) {
 
 // linesOf returns a correction's lines: the ledger's own, if it has any under that id.
 func (m *matcher) linesOf(c *ledger.Correction, g *gap) (lines []ledger.Line, inLedger bool) {
+	return m.linesThrough(math.MaxInt32, c, g)
+}
+
+// linesThrough is linesOf, less the ledger's lines that are dated after a day.
+func (m *matcher) linesThrough(day ledger.Day, c *ledger.Correction, g *gap) (lines []ledger.Line, inLedger bool) {
 	if g.filing == nil {
 		return c.Lines, false
 	}
@@ -64,7 +70,7 @@ func (m *matcher) linesOf(c *ledger.Correction, g *gap) (lines []ledger.Line, in
 		}); i >= 0 && line.Customer == 0 {
 			l.Customer = ours[i].Customer
 		}
-		if known {
+		if known && line.Date <= day {
 			lines = append(lines, l)
 		}
 	}

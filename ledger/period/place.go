@@ -113,7 +113,9 @@ func (c *closing) place(one *match.Case, provider *Provider) {
 		}
 	}
 	if c.opened != 0 {
-		k.opening, _ = c.booked(one, one.At(c.opened), k.provider) // it fails at the cut-off too
+		opening := one.At(c.opened)
+		opening.Opening = true
+		k.opening, _ = c.booked(one, opening, k.provider) // it fails at the cut-off too
 	}
 	if p := one.Payment; p != nil {
 		k.key, k.flow = provider.Name.String()+"/"+p.ID, flows[p.Type]
@@ -131,12 +133,15 @@ func (c *closing) place(one *match.Case, provider *Provider) {
 
 // booked returns what the books had done to the wallets by a moment.
 func (c *closing) booked(one *match.Case, at match.Moment, provider func(ledger.Instant) effect) (effect, error) {
-	// Nothing is known of the books before the scope, except that their balances include it.
-	assumed := one.Outcome == match.OutOfScope && one.Row == nil && (c.Stated || one.Ended() < c.opened)
-	if assumed || one.Plain() && one.Ended() < at.At && (!c.Stated || one.Row.Created < at.At) {
+	// What is before the scope was never compared, so a balance that is given after it is taken to have it right.
+	assumed := one.Outcome == match.OutOfScope && (c.Stated && one.BookedBefore(c.CutOff) || one.Ended() < c.opened && one.BookedBefore(c.opened))
+	if assumed || one.Plain() && one.Ended() < at.At && one.Row.Created < at.At {
 		return provider(at.At), nil
 	}
 	lines, err := one.Books(at)
+	if err != nil && c.Stated { // if the books have another amount, their balance shows it
+		return provider(at.At), err
+	}
 	return effectOf(journal.Postings{lines}), err
 }
 
