@@ -14,6 +14,7 @@ import (
 	"tieout/jobs/config"
 	"tieout/ledger"
 	"tieout/ledger/books"
+	"tieout/ledger/match"
 	"tieout/ledger/store"
 )
 
@@ -82,9 +83,13 @@ func (r *Results) ImportOutside(ctx context.Context, path, by string, options Op
 		return nil, 0, err
 	}
 	defer release()
-	known, err := r.store.Outside(ctx)
+	stored, err := r.store.Outside(ctx)
 	if err != nil {
 		return nil, 0, err
+	}
+	known := map[string]ledger.Outside{}
+	for _, o := range stored {
+		known[o.ID] = o
 	}
 	var decided store.Decided
 	for _, o := range movements {
@@ -94,4 +99,17 @@ func (r *Results) ImportOutside(ctx context.Context, path, by string, options Op
 		}
 	}
 	return movements, len(decided.Decisions), r.store.Record(ctx, decided)
+}
+
+// setAside finds the outside movements among the ledger's lines, so that they are not taken
+// for the lines of a row that is gone.
+func (j *job) setAside(ctx context.Context, c *comparison) error {
+	if c.books.Ledger == nil {
+		return nil
+	}
+	outside, err := j.store.Outside(ctx)
+	if err == nil {
+		match.SetAside(&c.books.Books, outside, c.delivered, j.rules)
+	}
+	return err
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -127,8 +126,7 @@ func (k *closer) prepare(ctx context.Context) (err error) {
 	if k.closing = true; k.source.Balances != nil {
 		k.source.Month = k.Month
 	}
-	outside, err := k.store.Outside(ctx)
-	in.Outside = slices.Collect(maps.Values(outside))
+	in.Outside, err = k.store.Outside(ctx)
 	return err
 }
 
@@ -160,14 +158,14 @@ func (k *closer) run(ctx context.Context, run ledger.Run) error {
 	if len(night.Problems) == 0 { // else a difference may only be what was not read
 		c.results = append(c.results, match.Result{Findings: k.pack.Findings, Proves: k.Month})
 	}
-	in.Providers, in.Sealed = nil, nil
+	in.Providers, in.Sealed, in.Ledger = nil, nil, nil
 	return k.finish(ctx, night, c)
 }
 
 // gather adds to the input what the sweep and the books have brought.
 func (k *closer) gather(ctx context.Context, c *comparison) (err error) {
 	in := &k.in
-	in.Now, in.Balances = c.now, c.books.Balances
+	in.Now, in.Balances, in.Ledger = c.now, c.books.Balances, c.books.Ledger
 	if in.Readings, err = k.store.Readings(ctx, in.CutOff()); err != nil {
 		return err
 	}

@@ -161,6 +161,9 @@ func (j *job) compare(ctx context.Context) (*comparison, error) {
 	if err = errors.Join(err, stored.Wait()); err != nil {
 		return nil, err
 	}
+	if err := j.setAside(ctx, c); err != nil {
+		return nil, err
+	}
 
 	var shares map[ledger.Name]ledger.Books
 	shares, c.elsewhere = divide(c.books, j.accounts)

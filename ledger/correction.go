@@ -13,6 +13,9 @@ import (
 // CorrectionID stands for a correction's payment, place and content: C-4QH8D2WZ6N0R.
 type CorrectionID string
 
+// AccrualPrefix begins the id of an accrual, in place of a correction's "C-".
+const AccrualPrefix = "A-"
+
 // CorrectionStatus is where a correction is on its way to the books.
 type CorrectionStatus string
 

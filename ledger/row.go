@@ -59,7 +59,11 @@ type Ledger struct {
 	ByRow        map[string][]LedgerLine // by books id
 	ByCorrection map[CorrectionID][]LedgerLine
 	Marked       bool // it has a column for corrections' ids
-	Count        int
+	Count        int  // of the lines that have an id
+	// Loose are the lines with no books id. Once match.SetAside has been through them, they
+	// are the lines on the wallets that nothing accounts for.
+	Loose   []LedgerLine
+	Outside map[string]LedgerLine // the line that books an outside movement, by its id
 }
 
 // LedgerLine is one line of the company's ledger: a debit where Amount is positive.

@@ -3,6 +3,7 @@ package reports
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"tieout/ledger"
@@ -117,6 +118,12 @@ func (c *Close) Inferences() (notes []string) {
 	note(read > 0, "The provider's balances are readings from up to %s from the cut-off, adjusted by the movements between.", span(furthest))
 	note(unread > 0, "The provider gave no balance for %s.", Plural(unread, "wallet", "wallets"))
 	note(unstated > 0, "The books' balance cannot be worked out: %s no amount.", Plural(unstated, "row gives", "rows give"))
+	if i := slices.IndexFunc(c.Loose, func(l ledger.LedgerLine) bool { return l.Problem != 0 }); i >= 0 {
+		note(true, "The books' balance cannot be worked out: %s.", strings.TrimSuffix(c.Loose[i].Problem.String(), "."))
+	} else if len(c.Loose) > 0 {
+		last := c.Loose[len(c.Loose)-1]
+		note(true, "The books' balance counts %s on the wallets with no books_id; the latest is %s on %s.", Plural(len(c.Loose), "line", "lines"), last.Amount, last.Date)
+	}
 	note(assumed > 0, "%s under way at a reading, which shows by its amount that the money had moved.", Plural(assumed, "payment was", "payments were"))
 	note(c.Inferred > 0, "The state of %s at the cut-off was inferred, and not observed. See Cut-off.", Plural(c.Inferred, "payment", "payments"))
 	note(c.Opening.Month == 0, "No opening balances are given, so the wallets start at 0 and all history is counted.")

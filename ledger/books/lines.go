@@ -13,8 +13,7 @@ import (
 var LineHeadings = []Heading{{Name: "account"}, {Name: "books_id"}, {Name: "currency"}, {Name: "amount"}, {Name: "date"},
 	{"correction_id", true}, {"customer_id", true}}
 
-// ledger reads the lines that belong to a row or a correction. One that cannot be
-// understood is kept, with its problem.
+// ledger reads the ledger's lines. One that cannot be understood is kept, with its problem.
 func (s *session) ledger(ctx context.Context) (*ledger.Ledger, error) {
 	l := &ledger.Ledger{ByRow: map[string][]ledger.LedgerLine{}, ByCorrection: map[ledger.CorrectionID][]ledger.LedgerLine{}}
 	return l, s.list(ctx, s.Lines, LineHeadings, func(r *listed) error {
@@ -23,7 +22,7 @@ func (s *session) ledger(ctx context.Context) (*ledger.Ledger, error) {
 		}
 		l.Marked = r.at["correction_id"] >= 0
 		row, correction := r.key("books_id"), ledger.CorrectionID(strings.ToUpper(r.key("correction_id")))
-		if r.problem != nil || row == "" && correction == "" {
+		if r.problem != nil {
 			return r.problem
 		}
 		line := ledger.LedgerLine{Account: ledger.NameOf(r.key("account")), Customer: ledger.NameOf(r.key("customer_id")), Correction: ledger.NameOf(string(correction)),
@@ -34,7 +33,12 @@ func (s *session) ledger(ctx context.Context) (*ledger.Ledger, error) {
 		if r.problem != nil {
 			line.Problem = ledger.NameOf(r.problem.Error())
 		}
-		if l.Count++; row != "" {
+		if row != "" || correction != "" {
+			l.Count++
+		}
+		if row == "" {
+			l.Loose = append(l.Loose, line)
+		} else {
 			l.ByRow[strings.Clone(row)] = append(l.ByRow[row], line)
 		}
 		if correction != "" {

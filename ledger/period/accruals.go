@@ -34,7 +34,7 @@ func Entries(month ledger.Month, what string, lines []ledger.Line, sequence int)
 		e.Subject, e.Sequence, e.Status = ledger.Subject(e.Memo), sequence, "accrual"
 		e.Basis.Valued = month.Last()
 		_ = e.Seal() // each pair of lines balances
-		e.ID = "A" + e.ID[1:]
+		e.ID = ledger.AccrualPrefix + e.ID[len(ledger.AccrualPrefix):]
 	}
 	return entries
 }

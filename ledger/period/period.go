@@ -22,6 +22,7 @@ type Input struct {
 	Readings  map[ledger.Name]ledger.Reading // the one nearest to the cut-off, by customer
 	Outside   []ledger.Outside
 	Balances  []ledger.Balance // as the books state them; nil where they are to be worked out
+	Ledger    *ledger.Ledger   // nil where only the rows are known
 	Opening   Opening
 	// Previous is the month before, if it is locked. Sealed is then what each payment and
 	// outside movement had done to the wallets by its end.
@@ -87,6 +88,7 @@ type Pack struct {
 	Accruals     Accruals
 	Findings     []*ledger.Finding       // on wallets
 	Inferred     int                     // cut-off items whose state was not observed
+	Loose        []ledger.LedgerLine     // on the wallets, and of no row, correction or outside movement
 	Earlier      map[ledger.Subject]bool // the corrected or differing payments that began before the month
 	Changes      []Change                // since the last locked month
 
@@ -107,12 +109,14 @@ func (p *Pack) Covers(subject ledger.Subject) bool {
 // closing is a close under way.
 type closing struct {
 	*Pack
-	in       *Input
-	opened   ledger.Instant
-	wallets  map[ledger.Holding]*Wallet
-	pooled   map[pool]*Item
-	drafted  map[ledger.Subject]bool
-	findings map[ledger.Subject]*ledger.Finding // that explain a difference in a wallet
+	in        *Input
+	opened    ledger.Instant
+	customers map[ledger.Name]string // with their names
+	sole      ledger.Name            // the customer, if there is only one
+	wallets   map[ledger.Holding]*Wallet
+	pooled    map[pool]*Item
+	drafted   map[ledger.Subject]bool
+	findings  map[ledger.Subject]*ledger.Finding // that explain a difference in a wallet
 }
 
 // Close closes a month.
@@ -124,6 +128,7 @@ func Close(in *Input) *Pack {
 		Stated: in.Balances != nil, later: map[ledger.Subject]bool{}, Earlier: map[ledger.Subject]bool{}}
 	c := &closing{in: in, Pack: pack, opened: in.opened(), wallets: map[ledger.Holding]*Wallet{}, pooled: map[pool]*Item{}}
 	pack.Fees.routes = map[Route]*Corridor{}
+	c.listCustomers()
 	c.open()
 	for _, provider := range in.Providers {
 		c.indexFindings(provider.Result)
@@ -136,6 +141,11 @@ func Close(in *Input) *Pack {
 	}
 	for _, movement := range in.Outside {
 		c.placeOutside(movement)
+	}
+	if in.Ledger != nil {
+		for _, line := range in.Ledger.Loose {
+			c.placeLoose(line)
+		}
 	}
 	c.prove()
 
@@ -154,4 +164,18 @@ func Close(in *Input) *Pack {
 	slices.SortFunc(pack.InTransit, ledger.DueFirst)
 	pack.Fees.sum(pack.Transactions, in)
 	return pack
+}
+
+func (c *closing) listCustomers() {
+	c.customers = map[ledger.Name]string{}
+	for _, provider := range c.in.Providers {
+		for _, list := range provider.Customers {
+			if list.Customer.ID != 0 {
+				c.customers[list.Customer.ID], c.sole = list.Customer.Name, list.Customer.ID
+			}
+		}
+	}
+	if len(c.customers) != 1 {
+		c.sole = 0
+	}
 }

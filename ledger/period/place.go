@@ -142,6 +142,9 @@ func (c *closing) booked(one *match.Case, at match.Moment, provider func(ledger.
 	if err != nil && c.Stated { // if the books have another amount, their balance shows it
 		return provider(at.At), err
 	}
+	for i := range lines {
+		lines[i].Customer = cmp.Or(lines[i].Customer, c.sole)
+	}
 	return effectOf(journal.Postings{lines}), err
 }
 
@@ -271,26 +274,4 @@ func (c *closing) noteUnderWay(one *match.Case, whole effect) {
 			}
 		}
 	}
-}
-
-func (c *closing) placeOutside(o ledger.Outside) {
-	whole := effect{{Holding: c.renamed(ledger.Holding{Customer: o.Customer, Currency: o.Amount.Currency}), paid: o.Amount.Value()}}
-	before := func(happened, t ledger.Instant) effect {
-		if happened != 0 && happened < t {
-			return whole
-		}
-		return nil
-	}
-	var booked ledger.Instant
-	if o.Booked != 0 {
-		booked = o.Booked.Start(c.in.Rules.Zone)
-	}
-	c.run(course{
-		key: "/outside/" + o.ID, flow: OutsideMovements, provider: func(t ledger.Instant) effect { return before(o.At, t) },
-		books: before(booked, c.CutOff), opening: before(booked, c.opened),
-		row: Transaction{Payment: &ledger.Payment{ID: o.ID, Created: o.At, State: ledger.Settled, Source: o.Amount}, Hash: o.Hash},
-		classify: func() Item {
-			return Item{Class: NotBooked, About: ledger.About{Subject: ledger.Subject(o.ID), Reference: o.Hash}, Since: o.At}
-		},
-	})
 }

@@ -1,6 +1,7 @@
 package period
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/bits"
@@ -40,7 +41,8 @@ type Wallet struct {
 	Between money.Decimal // from the reading to the cut-off
 	Assumed int           // payments under way at the reading, which it shows to have moved by then
 
-	underWay []money.Decimal
+	underWay  []money.Decimal
+	illegible bool // a line that may be in it cannot be read
 }
 
 // Closing returns the balance that the provider's transactions lead to.
@@ -57,7 +59,9 @@ func (w *Wallet) Provider() money.Decimal { return w.Read.Add(w.Between) }
 
 // Available reports whether both balances are known. A sum that the books give for all
 // their customers together is held against nothing but the others.
-func (w *Wallet) Available() bool { return (w.ReadAt != 0 || w.Customer == 0) && w.Unstated == 0 }
+func (w *Wallet) Available() bool {
+	return (w.ReadAt != 0 || w.Customer == 0) && w.Unstated == 0 && !w.illegible
+}
 
 // Unexplained returns what the provider holds beyond the books and the reconciling items.
 func (w *Wallet) Unexplained() money.Decimal {
@@ -67,7 +71,9 @@ func (w *Wallet) Unexplained() money.Decimal {
 	return w.Provider().Sub(w.Books).Sub(w.Items)
 }
 
+// wallet returns a holding's wallet. What names no customer is the only one's, if there is only one.
 func (c *closing) wallet(h ledger.Holding) *Wallet {
+	h.Customer = cmp.Or(h.Customer, c.sole)
 	w := c.wallets[h]
 	if w == nil {
 		w = &Wallet{Holding: h, ReadAt: c.in.Readings[h.Customer].At}
@@ -104,7 +110,7 @@ func (c *closing) open() {
 
 // stateBalances puts the balances that the books state in place of those worked out from their rows.
 func (c *closing) stateBalances() {
-	byCustomer := slices.ContainsFunc(c.in.Balances, func(b ledger.Balance) bool { return b.Customer != 0 })
+	byCustomer := c.sole != 0 || slices.ContainsFunc(c.in.Balances, func(b ledger.Balance) bool { return b.Customer != 0 })
 	for _, w := range slices.Collect(maps.Values(c.wallets)) {
 		if byCustomer {
 			w.Books, w.Unstated = money.Decimal{}, 0
@@ -124,19 +130,13 @@ func (c *closing) prove() {
 	if c.Stated {
 		c.stateBalances()
 	}
-	names := map[ledger.Name]string{}
-	for _, provider := range c.in.Providers {
-		for _, list := range provider.Customers {
-			names[list.Customer.ID] = list.Customer.Name
-		}
-	}
 	for _, h := range slices.SortedFunc(maps.Keys(c.wallets), ledger.Holding.Compare) {
 		w := c.wallets[h]
 		figures := slices.Concat(w.Moved[:], []money.Decimal{w.Opening, w.Books, w.Items, w.Read, w.Between})
-		if w.Unstated == 0 && !slices.ContainsFunc(figures, func(d money.Decimal) bool { return !d.IsZero() }) {
+		if w.Unstated == 0 && !w.illegible && !slices.ContainsFunc(figures, func(d money.Decimal) bool { return !d.IsZero() }) {
 			continue
 		}
-		w.Name, c.Wallets = names[h.Customer], append(c.Wallets, w)
+		w.Name, c.Wallets = c.customers[h.Customer], append(c.Wallets, w)
 		if w.settleUnderWay(); !w.Unexplained().IsZero() {
 			c.Findings = append(c.Findings, c.balanceDiffers(w))
 		}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -41,8 +42,8 @@ func (s *Store) Readings(ctx context.Context, near ledger.Instant) (map[ledger.N
 }
 
 // Outside returns the outside movements, which are kept in the audit trail alone. One that
-// was imported again stands as it was last given.
-func (s *Store) Outside(ctx context.Context) (map[string]ledger.Outside, error) {
+// was imported again stands as it was last given. They come in the order of their ids.
+func (s *Store) Outside(ctx context.Context) ([]ledger.Outside, error) {
 	decisions, err := s.Trail(ctx, ledger.AddOutside)
 	movements := map[string]ledger.Outside{}
 	for _, d := range decisions {
@@ -50,7 +51,7 @@ func (s *Store) Outside(ctx context.Context) (map[string]ledger.Outside, error) 
 		err = cmp.Or(err, json.Unmarshal([]byte(d.Value), &o))
 		movements[d.On] = o
 	}
-	return movements, err
+	return slices.SortedFunc(maps.Values(movements), func(a, b ledger.Outside) int { return cmp.Compare(a.ID, b.ID) }), err
 }
 
 // Locks returns how many times each month was locked, and the months that are locked now, in order.
