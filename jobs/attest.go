@@ -13,8 +13,8 @@ import (
 )
 
 // Attest records a person's word that a payout was credited or returned, and returns the
-// payout's story. A claim with no day is of today, and an amount with no currency is in
-// the one that would have arrived or come back.
+// payout's story. A claim with no day is of the day that the provider undid the payout, or else
+// of today. An amount with no currency is in the one that would have arrived or come back.
 func (r *Results) Attest(ctx context.Context, key string, claim ledger.Claim, options Options) (*Story, error) {
 	story, err := r.onePayout(ctx, key, claim.Fate)
 	if err != nil {
@@ -23,6 +23,9 @@ func (r *Results) Attest(ctx context.Context, key string, claim ledger.Claim, op
 	p, zone := story.Latest(), r.rails.Zone
 	claim.Recorded = options.now()
 	today := claim.Recorded.Day(zone)
+	if p.Undone() && p.Updated != 0 {
+		claim.Day = cmp.Or(claim.Day, min(p.Updated.Day(zone), today))
+	}
 	claim.Day = cmp.Or(claim.Day, today)
 	if usual := map[ledger.Fate]money.Amount{ledger.FateCredited: p.Target, ledger.FateReturned: p.Source}; claim.Amount.Stated() {
 		claim.Amount.Currency = cmp.Or(claim.Amount.Currency, usual[claim.Fate].Currency)

@@ -129,7 +129,7 @@ is what came back to the wallet. A later attestation replaces an earlier one, an
 	flags.Var(textFlag{&claim.Fate}, "outcome", "credited or returned")
 	flags.StringVar(&claim.By, "by", "", "the `NAME` of whoever says so")
 	flags.StringVar(&claim.Reason, "reason", "", "how they know")
-	flags.Var(textFlag{&claim.Day}, "date", "when it happened, as YYYY-MM-DD (default today)")
+	flags.Var(textFlag{&claim.Day}, "date", "when it happened, as YYYY-MM-DD (default: when the provider returned it, or today)")
 	flags.StringVar(&amount, "amount", "", "what was credited, or what came back to the wallet")
 	flags.StringVar(&currency, "currency", "", "of the amount (default the payout's target currency for a credit, its source currency for a return)")
 	return command

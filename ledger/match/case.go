@@ -91,7 +91,7 @@ func (c *Case) At(t ledger.Instant) Moment {
 	switch {
 	case now == nil || now.Presence == ledger.Gone || c.Began() >= t:
 		return Moment{At: t}
-	case c.Ended() < t:
+	case c.Ended() < t, c.Credit.Returned && c.Credit.At < t && now.Returned.Stated():
 		return Moment{At: t, Payment: now}
 	}
 	then, inferred := *c.m.Register.Payments[c.Place], false
@@ -118,6 +118,9 @@ func (c *Case) Provider(at Moment) journal.Postings {
 	}
 	facts := c.m.providerFacts(pair{place: -1, p: at.Payment, row: c.Row})
 	rename := c.m.rules.Terms.Rename
+	if c.Credit.Returned && c.Credit.At >= at.At { // the refund that the row has was yet to come
+		facts.Returned = money.Amount{}
+	}
 	facts.Source, facts.Target, facts.Returned = rename(at.Payment.Source), rename(at.Payment.Target), rename(at.Payment.Returned).Or(facts.Returned)
 	if facts.State == ledger.Unknown {
 		facts.State = ledger.Pending

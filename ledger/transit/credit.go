@@ -50,6 +50,10 @@ func (r *Rails) Credit(p *ledger.Payment, claims []ledger.Claim, now ledger.Inst
 			credit.Basis = attested // only a person can say what came back to the wallet
 		}
 	}
+	// And when it did, unless the provider reports the refund itself.
+	if Refund(credit).Stated() && !p.Returned.Stated() && credit.Basis.Day != credit.At.Day(r.Zone) {
+		credit.At = max(r.moment(credit.Basis.Day, p), p.Created)
+	}
 	return credit
 }
 
