@@ -35,7 +35,10 @@ func (c *Close) fees() *sheet.Page {
 	fees.Title, fees.Series, fees.Column, fees.NumberFormat = "Fees, % of volume", []int{8}, 4, "0.00"
 	p.Charts(volume, fees)
 
-	c.remarks(p, "Rates that stand out", "Rate before fees", "Median that day", c.Fees.Outliers, "None is further from its corridor's median than close.outlier_percent allows.")
+	c.remarks(p, "Rates that stand out", "Rate before fees", "Usual rate", c.Fees.Outliers, "None is further from its corridor's median than close.outlier_percent allows.")
+	if len(c.Fees.Outliers) > 0 {
+		p.Line(fmt.Sprintf("The usual rate is the corridor's median that day or, on a day with fewer than %d payments, the median of the month's days.", period.EnoughForADay), sheet.Note)
+	}
 	none := "No schedule is configured under close.fees."
 	if c.Fees.Scheduled {
 		none = "None."

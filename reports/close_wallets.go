@@ -123,7 +123,7 @@ func (c *Close) byCurrency(name, note string) byCurrency {
 	for _, t := range p.totals {
 		p.Widths, header = append(p.Widths, 22), append(header, sheet.Text(t.Currency.String()).Right())
 	}
-	if c.Rates != nil {
+	if c.Rates != nil || len(p.totals) == 0 { // the counts of findings need a column too
 		p.Widths = append(p.Widths, 22)
 	}
 	p.Line(name, sheet.Title)

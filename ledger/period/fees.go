@@ -113,8 +113,8 @@ func beforeFees(p *ledger.Payment) (source, target money.Decimal) {
 	return source, target
 }
 
-// enoughForADay is how many payments a day needs for its own median; else the month's serves.
-const enoughForADay = 5
+// EnoughForADay is how many payments a day needs for its own median; else the month's serves.
+const EnoughForADay = 5
 
 func (f *Fees) sum(transactions []*Transaction, in *Input) {
 	slices.SortFunc(f.Corridors, func(a, b *Corridor) int { return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Name, b.Name)) })
@@ -143,7 +143,7 @@ func (f *Fees) sum(transactions []*Transaction, in *Input) {
 	}
 	for g, rates := range days {
 		usual := rates[len(rates)/2].Found
-		if len(rates) < enoughForADay {
+		if len(rates) < EnoughForADay {
 			usual = median(months[g.Corridor])
 		}
 		for _, r := range rates {
