@@ -215,7 +215,7 @@ func (k *closer) write(ctx context.Context) (*Closed, error) {
 		return nil, err
 	}
 	p.Open, p.Accepted, p.Closed, p.Corrections, p.PreparedBy = covered(night.Changes.Open), covered(night.Changes.Accepted), covered(closed), corrections, k.By
-	p.Obstacles = p.Pack.Obstacles(night.Run, k.rules.Zone, p.Open, night.Changes.Outstanding)
+	p.Obstacles = p.Pack.Obstacles(night.Run, k.rules, p.Open, night.Changes.Outstanding)
 
 	figures := p.Pack.Figures()
 	p.Figures, figures.OpenFindings, figures.Verdict = figures, len(p.Open), verdict(night.Problems, len(p.Open))

@@ -117,7 +117,9 @@ func (d *desk) rule(decision ledger.Decision, objection error) {
 
 func (d *desk) onFinding(decision *ledger.Decision, f *ledger.Finding) error {
 	switch a := f.Acceptance; decision.Act {
-	case ledger.Assign, ledger.Note:
+	case ledger.Assign:
+	case ledger.Note:
+		decision.Value = f.Substance()
 	case ledger.Accept:
 		decision.Value = f.Substance()
 		switch {

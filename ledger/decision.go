@@ -14,7 +14,7 @@ type Act string
 // The acts. The comment on each says what a decision's Value holds.
 const (
 	Assign Act = "assign" // the owner
-	Note   Act = "note"
+	Note   Act = "note"   // on a finding, its substance
 	Accept Act = "accept" // the finding's substance
 	Reopen Act = "reopen"
 	Link   Act = "link" // the payment's id; it is on a row's subject
@@ -85,6 +85,9 @@ func (d Decision) Carry(c *Correction) {
 		c.Approver = ""
 	}
 }
+
+// Covers reports whether a note or an acceptance was made on a finding as it now stands.
+func (d Decision) Covers(f *Finding) bool { return d.At >= f.FirstSeen && d.Value == f.Substance() }
 
 // FollowUp is what people have made of a finding or a correction.
 type FollowUp struct {

@@ -86,7 +86,7 @@ func describe(d ledger.Decision) string {
 		text += " to " + cmp.Or(d.Value, "nobody")
 	case d.Until != 0:
 		text += " until " + d.Until.String()
-	case d.Act != ledger.Accept && d.Value != "":
+	case d.Act != ledger.Accept && d.Act != ledger.Note && d.Value != "":
 		text += " (" + d.Value + ")"
 	}
 	return strings.TrimSuffix(text+": "+d.Reason, ": ")

@@ -3,9 +3,9 @@ package period
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"tieout/ledger"
+	"tieout/ledger/match"
 	"tieout/ledger/money"
 )
 
@@ -72,7 +72,7 @@ func (t *Total) add(w *Wallet) {
 
 // Obstacles says why a month cannot be locked. The findings are the open ones that the
 // pack covers, and the corrections all that are not yet posted.
-func (p *Pack) Obstacles(run ledger.Run, zone *time.Location, findings []*ledger.Finding, corrections []*ledger.Correction) (obstacles []string) {
+func (p *Pack) Obstacles(run ledger.Run, rules *match.Rules, findings []*ledger.Finding, corrections []*ledger.Correction) (obstacles []string) {
 	var waiting, bare []string
 	for _, c := range corrections {
 		if c.Date <= p.Month.Last() {
@@ -80,7 +80,7 @@ func (p *Pack) Obstacles(run ledger.Run, zone *time.Location, findings []*ledger
 		}
 	}
 	for _, f := range findings {
-		if len(f.Notes) == 0 || f.Notes[len(f.Notes)-1].At < f.FirstSeen {
+		if len(f.Notes) == 0 || !f.Notes[len(f.Notes)-1].Covers(f) {
 			bare = append(bare, string(f.ID))
 		}
 	}
@@ -94,11 +94,12 @@ func (p *Pack) Obstacles(run ledger.Run, zone *time.Location, findings []*ledger
 		stands bool
 		text   string
 	}{
-		{p.CutOff < (p.Month + 1).First().Start(zone), "The month has not ended."},
+		{p.CutOff < (p.Month + 1).First().Start(rules.Zone), "The month has not ended."},
 		{run.Verdict == ledger.Incomplete, "Not everything could be read."},
-		{run.StatusesOnly, "The books give no amounts."},
+		{rules.Since > p.Start, "Not all of the month was compared. Set since to " + p.Month.First().String() + " or earlier."},
+		{run.StatusesOnly || p.paidRows > 0 && p.pricedRows == 0, "The books give no amounts."},
 		{len(waiting) > 0, "Corrections are not yet posted or rejected: " + some(waiting) + "."},
-		{len(bare) > 0, "Findings are open that nobody has accepted, or carried forward with a note: " + some(bare) + "."},
+		{len(bare) > 0, "Findings are open that nobody has accepted, or carried forward with a note since they last changed: " + some(bare) + "."},
 	} {
 		if o.stands {
 			obstacles = append(obstacles, o.text)

@@ -93,6 +93,8 @@ type Pack struct {
 	Changes      []Change                // since the last locked month
 
 	later map[ledger.Subject]bool
+	// The month's rows that say that money moved, and those of them that say how much.
+	paidRows, pricedRows int
 }
 
 // Change is what a payment or an outside movement did to a wallet.

@@ -106,6 +106,12 @@ func (c *closing) place(one *match.Case, provider *Provider) {
 		c.Earlier[one.About().Subject] = true
 	}
 
+	if row := one.Row; row != nil && row.State.Paid() && c.in.Ledger == nil && one.Began() >= c.Start && one.Began() < c.CutOff {
+		if c.paidRows++; row.Source.Stated() || row.Target.Stated() {
+			c.pricedRows++
+		}
+	}
+
 	var err error
 	if k.books, err = c.booked(one, then, k.provider); err != nil {
 		for _, ch := range k.provider(c.CutOff) {
