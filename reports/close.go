@@ -124,6 +124,8 @@ func (c *Close) Inferences() (notes []string) {
 		last := c.Loose[len(c.Loose)-1]
 		note(true, "The books' balance counts %s on the wallets with no books_id; the latest is %s on %s.", Plural(len(c.Loose), "line", "lines"), last.Amount, last.Date)
 	}
+	note(c.Unaccrued > 0, "Nothing is accrued for %s pending at the cut-off, which the books may or may not have taken out of the wallet. Set books.payouts_booked to at_request or when_sent.",
+		Plural(c.Unaccrued, "payout", "payouts"))
 	note(assumed > 0, "%s under way at a reading, which shows by its amount that the money had moved.", Plural(assumed, "payment was", "payments were"))
 	note(c.Inferred > 0, "The state of %s at the cut-off was inferred, and not observed. See Cut-off.", Plural(c.Inferred, "payment", "payments"))
 	note(c.Opening.Month == 0, "No opening balances are given, so the wallets start at 0 and all history is counted.")

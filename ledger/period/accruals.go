@@ -14,7 +14,7 @@ import (
 // next day, and so are no part of any correction's subtraction.
 type Accruals struct {
 	InTransit []ledger.Line `json:"in_transit,omitempty"` // payouts that the books count as arrived, and that had not
-	UnderWay  []ledger.Line `json:"under_way,omitempty"`  // pending payouts whose stablecoin had left the wallet
+	UnderWay  []ledger.Line `json:"under_way,omitempty"`  // pending payouts that had left the wallet on one side only
 }
 
 // Lines returns them as one entry.
@@ -63,4 +63,11 @@ func (c *closing) accrueInTransit(one *match.Case, then match.Moment) {
 	}
 	from := map[bool]ledger.Role{false: ledger.Payouts, true: ledger.OwedToRecipients}[c.in.Rules.ForCustomers]
 	c.Accruals.InTransit = c.accrue(c.Accruals.InTransit, ledger.InTransit, from, then.Payment.Customer, c.in.Rules.Terms.Rename(then.Payment.Target))
+}
+
+// bookingUnknown reports whether a payout was pending, and nothing says if its row had taken it out of the wallet.
+func (c *closing) bookingUnknown(one *match.Case, then match.Moment) bool {
+	p := then.Payment
+	return p != nil && p.Type == ledger.OffRamp && p.State == ledger.Pending && one.Row != nil && one.Outcome != match.OutOfScope &&
+		c.in.Ledger == nil && c.in.Rules.PayoutsBooked == ""
 }

@@ -34,7 +34,7 @@ type Item struct {
 	Finding        *ledger.Finding // nil where there is none
 	Pooled         int             // how many payments, where they are too many and too alike to list
 
-	inferred bool
+	unsure bool // of its state at the cut-off, or of what the books made of that
 }
 
 type pool struct {
@@ -82,7 +82,7 @@ func (c *closing) classify(one *match.Case, then match.Moment) Item {
 	case len(c.in.Rules.Terms.Decimals) > 0:
 		item.Class = Rounded
 	}
-	item.inferred = then.Inferred
+	item.unsure = then.Inferred || c.bookingUnknown(one, then)
 	return item
 }
 
@@ -92,7 +92,7 @@ func (c *closing) addItem(item Item, h ledger.Holding, amount money.Decimal) {
 	if item.Class == Rounded && amount.Abs().GreaterThanOrEqual(money.Unit(0)) { // no rounding goes so far
 		item.Class = OtherPeriod
 	}
-	if item.Class == UnderWay && !item.inferred {
+	if item.Class == UnderWay && !item.unsure {
 		c.Accruals.UnderWay = c.accrue(c.Accruals.UnderWay, ledger.Wallet, ledger.DueFromProvider, h.Customer, money.New(amount, h.Currency))
 	}
 	if item.Class != Rounded && item.Class != BeforeScope {

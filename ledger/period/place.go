@@ -173,6 +173,9 @@ func (c *closing) follow(one *match.Case, then match.Moment, k *course) {
 			c.Inferred++
 		}
 	}
+	if c.bookingUnknown(one, then) {
+		c.Unaccrued++
+	}
 	if credit := one.Credit; p.Type == ledger.OffRamp && p.State == ledger.Sent && (credit.Grade == ledger.NoGrade || credit.At >= c.CutOff) && one.Outcome != match.OutOfScope {
 		c.InTransit = append(c.InTransit, p.Payout(one.About(), credit))
 		c.accrueInTransit(one, then)
