@@ -105,12 +105,17 @@ func (c *Close) Inferences() (notes []string) {
 		}
 	}
 	var furthest time.Duration
-	var read, unread, unstated, assumed int
+	var read, unread, unstated, assumed, unopened, adrift int
 	for _, w := range c.Wallets {
 		if w.ReadAt != 0 {
 			read, furthest = read+1, max(furthest, w.ReadAt.Sub(c.CutOff).Abs())
 		} else if w.Customer != 0 {
 			unread++
+		}
+		if w.Unopened {
+			unopened++
+		} else if w.ReadAt != 0 && w.Available() && w.Unexplained().IsZero() && !w.Closing().Equal(w.Provider()) {
+			adrift++
 		}
 		unstated, assumed = unstated+w.Unstated, assumed+w.Assumed
 	}
@@ -128,7 +133,10 @@ func (c *Close) Inferences() (notes []string) {
 		Plural(c.Unaccrued, "payout", "payouts"))
 	note(assumed > 0, "%s under way at a reading, which shows by its amount that the money had moved.", Plural(assumed, "payment was", "payments were"))
 	note(c.Inferred > 0, "The state of %s at the cut-off was inferred, and not observed. See Cut-off.", Plural(c.Inferred, "payment", "payments"))
-	note(c.Opening.Month == 0, "No opening balances are given, so the wallets start at 0 and all history is counted.")
+	note(unopened > 0, "The books give only a sum, so %s cannot be proved. Give close.opening, or books.balances a customer_id.", Plural(unopened, "wallet", "wallets"))
+	note(adrift > 0, "The roll-forward of %s lacks a movement that both the books and the provider's balance have. Import it with tieout balances import.", Plural(adrift, "wallet", "wallets"))
+	note(c.Opening.Month == 0 && !c.Stated, "No opening balances are given, so the wallets start at 0 and all history is counted.")
+	note(c.Opening.Month == 0 && c.Stated && !c.Carried, "No opening balances are given, so they are worked back from books.balances.")
 	return notes
 }
 

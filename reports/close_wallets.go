@@ -181,6 +181,8 @@ func (c *Close) rollForward() *sheet.Page {
 		opens = fmt.Sprintf("The opening is the closing of %s, as it was locked.", c.Month-1)
 	} else if c.Opening.Month == c.Month {
 		opens = "The opening is as it was given."
+	} else if c.Opening.Month == 0 && c.Stated {
+		opens = "The opening is worked back from the books' balance."
 	}
 	p := c.byCurrency(rollSheet, "The wallets, by the provider's transactions. "+opens)
 	first := c.figure(p, "Opening balance", sheet.Strong, func(t period.Total) money.Decimal { return t.Opening }, c.fromWallets(openingHeading))

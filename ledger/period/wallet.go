@@ -36,6 +36,8 @@ type Wallet struct {
 	Unstated int           // rows that do not give the amount that the books' balance needs
 	Items    money.Decimal // what is known to stand between the books and the provider
 
+	Unopened bool // the books give only a sum, and no opening says how much of it is this wallet's
+
 	ReadAt  ledger.Instant // 0 where the provider gave no balance
 	Read    money.Decimal
 	Between money.Decimal // from the reading to the cut-off
@@ -60,7 +62,7 @@ func (w *Wallet) Provider() money.Decimal { return w.Read.Add(w.Between) }
 // Available reports whether both balances are known. A sum that the books give for all
 // their customers together is held against nothing but the others.
 func (w *Wallet) Available() bool {
-	return (w.ReadAt != 0 || w.Customer == 0) && w.Unstated == 0 && !w.illegible
+	return (w.ReadAt != 0 || w.Customer == 0) && w.Unstated == 0 && !w.illegible && !w.Unopened
 }
 
 // Unexplained returns what the provider holds beyond the books and the reconciling items.
@@ -105,23 +107,6 @@ func (c *closing) open() {
 			w := c.wallet(c.renamed(ledger.Holding{Customer: customer, Currency: currency}))
 			w.Read = w.Read.Add(amount)
 		}
-	}
-}
-
-// stateBalances puts the balances that the books state in place of those worked out from their rows.
-func (c *closing) stateBalances() {
-	byCustomer := c.sole != 0 || slices.ContainsFunc(c.in.Balances, func(b ledger.Balance) bool { return b.Customer != 0 })
-	for _, w := range slices.Collect(maps.Values(c.wallets)) {
-		if byCustomer {
-			w.Books, w.Unstated = money.Decimal{}, 0
-		} else if w.Customer != 0 {
-			rest := c.wallet(ledger.Holding{Currency: w.Currency})
-			rest.Books, rest.Unstated = rest.Books.Sub(w.Books), rest.Unstated+w.Unstated
-		}
-	}
-	for _, b := range c.in.Balances {
-		w := c.wallet(c.renamed(b.Holding))
-		w.Books = w.Books.Add(b.Amount)
 	}
 }
 
