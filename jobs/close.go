@@ -29,10 +29,9 @@ type Closing struct {
 // Closed is a month as a close left it.
 type Closed struct {
 	*period.Figures
-	Workbook   string
-	Problems   []string
-	Inferences []string
-	Obstacles  []string // to locking it
+	Workbook  string
+	Problems  []string
+	Obstacles []string // to locking it
 }
 
 // Close sweeps and matches as Run does, proves the month, and writes its pack. A month
@@ -126,8 +125,10 @@ func (k *closer) prepare(ctx context.Context) (err error) {
 	if k.closing = true; k.source.Balances != nil {
 		k.source.Month = k.Month
 	}
+	standing, findingsErr := k.store.Findings(ctx)
+	in.Standing = slices.DeleteFunc(standing, func(f *ledger.Finding) bool { return f.Kind != ledger.BalanceDiffers })
 	in.Outside, err = k.store.Outside(ctx)
-	return err
+	return cmp.Or(findingsErr, err)
 }
 
 func (k *closer) run(ctx context.Context, run ledger.Run) error {
@@ -219,7 +220,7 @@ func (k *closer) write(ctx context.Context) (*Closed, error) {
 
 	figures := p.Pack.Figures()
 	p.Figures, figures.OpenFindings, figures.Verdict = figures, len(p.Open), verdict(night.Problems, len(p.Open))
-	figures.Ties = figures.Ties && figures.Verdict != ledger.Incomplete
+	figures.Ties, figures.Inferences = figures.Ties && figures.Verdict != ledger.Incomplete, p.Inferences()
 	version := 0
 	if k.Lock && len(p.Obstacles) == 0 {
 		version, figures.LockedBy, figures.LockedAt = k.versions[k.Month]+1, k.By, k.now()
@@ -228,7 +229,7 @@ func (k *closer) write(ctx context.Context) (*Closed, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Closed{Figures: figures, Problems: night.Problems, Inferences: p.Inferences(), Obstacles: p.Obstacles}
+	result := &Closed{Figures: figures, Problems: night.Problems, Obstacles: p.Obstacles}
 	if result.Workbook, err = k.packPath(version); err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ type Figures struct {
 	Ties         bool           `json:"ties"`
 	OpenFindings int            `json:"open_findings"`
 	Currencies   []Total        `json:"currencies"`
+	Inferences   []string       `json:"inferred,omitempty"`
 	LockedBy     string         `json:"locked_by,omitempty"`
 	LockedAt     ledger.Instant `json:"locked_at,omitempty"`
 

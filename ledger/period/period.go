@@ -21,8 +21,9 @@ type Input struct {
 	Providers []Provider
 	Readings  map[ledger.Name]ledger.Reading // the one nearest to the cut-off, by customer
 	Outside   []ledger.Outside
-	Balances  []ledger.Balance // as the books state them; nil where they are to be worked out
-	Ledger    *ledger.Ledger   // nil where only the rows are known
+	Standing  []*ledger.Finding // on wallets, from earlier closes
+	Balances  []ledger.Balance  // as the books state them; nil where they are to be worked out
+	Ledger    *ledger.Ledger    // nil where only the rows are known
 	Opening   Opening
 	// Previous is the month before, if it is locked. Sealed is then what each payment and
 	// outside movement had done to the wallets by its end.

@@ -123,7 +123,7 @@ func (c *closing) prove() {
 		}
 		w.Name, c.Wallets = c.customers[h.Customer], append(c.Wallets, w)
 		if w.settleUnderWay(); !w.Unexplained().IsZero() {
-			c.Findings = append(c.Findings, c.balanceDiffers(w))
+			c.Findings = append(c.Findings, c.difference(w))
 		}
 	}
 }
@@ -150,15 +150,28 @@ func (w *Wallet) settleUnderWay() {
 	}
 }
 
-func (c *closing) balanceDiffers(w *Wallet) *ledger.Finding {
+// difference returns a wallet's finding. One that an earlier month left open stays the same
+// finding, with its age, owner and notes, for as long as the difference is the same.
+func (c *closing) difference(w *Wallet) *ledger.Finding {
+	for _, earlier := range c.in.Standing {
+		if month := earlier.Subject.Month(); month != 0 && month <= c.Month && earlier.Customer == w.Customer.String() {
+			if f := balanceDiffers(w, month); f.ID == earlier.ID && f.Substance() == earlier.Substance() {
+				return f
+			}
+		}
+	}
+	return balanceDiffers(w, c.Month)
+}
+
+func balanceDiffers(w *Wallet, month ledger.Month) *ledger.Finding {
 	whose, unexplained := "customer "+w.Customer.String()+"'s wallet holds", w.Unexplained()
 	if w.Customer == 0 {
 		whose = "the wallets' payments add up to"
 	}
 	f := &ledger.Finding{Kind: ledger.BalanceDiffers, Severity: ledger.Severities[ledger.BalanceDiffers], AtStake: money.New(unexplained.Abs(), w.Currency),
-		About: ledger.About{Subject: ledger.WalletSubject(c.Month, w.Holding), Reference: fmt.Sprint(w.Currency, " at the end of ", c.Month), Customer: w.Customer.String()}}
+		About: ledger.About{Subject: ledger.WalletSubject(month, w.Holding), Reference: fmt.Sprint(w.Currency, " at the end of ", month), Customer: w.Customer.String()}}
 	f.ID = ledger.NewFindingID(f.Kind, f.Subject)
-	f.Message = fmt.Sprintf("At the end of %s, %s %s %s than the books and their reconciling items explain.", c.Month, whose, f.AtStake,
+	f.Message = fmt.Sprintf("At the end of %s, %s %s %s than the books and their reconciling items explain.", month, whose, f.AtStake,
 		map[bool]string{true: "less", false: "more"}[unexplained.IsNeg()])
 	f.Action = "Check the opening balance, and look for a refund that nobody has attested. Import a movement made straight on the blockchain with tieout balances import."
 	return f
