@@ -72,20 +72,32 @@ func (all accounts) readBalances(ctx context.Context, s *store.Store, options Op
 	return readings, problems, s.AddReadings(ctx, readings)
 }
 
-// ImportOutside keeps movements that were made straight on the blockchain, and returns them
-// with how many are new or changed. One is known by its customer, hash and currency.
-func (r *Results) ImportOutside(ctx context.Context, path, by string, options Options) (movements []ledger.Outside, fresh int, err error) {
-	if movements, err = books.ReadOutside(ctx, path, r.config.TableFormat()); err != nil {
-		return nil, 0, err
+// Imported is what came of a file of outside movements.
+type Imported struct {
+	Movements int           `json:"movements"`
+	Fresh     int           `json:"new"` // or changed
+	Strangers []ledger.Name `json:"unknown_customers,omitempty"`
+}
+
+// ImportOutside keeps movements that were made straight on the blockchain. One is known by
+// its customer, hash and currency.
+func (r *Results) ImportOutside(ctx context.Context, path, by string, options Options) (*Imported, error) {
+	movements, err := books.ReadOutside(ctx, path, r.config.TableFormat())
+	if err != nil {
+		return nil, err
+	}
+	strangers, err := r.strangers(ctx, movements)
+	if err != nil {
+		return nil, err
 	}
 	release, err := r.store.LockTrail(ctx)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	defer release()
 	stored, err := r.store.Outside(ctx)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	known := map[string]ledger.Outside{}
 	for _, o := range stored {
@@ -98,7 +110,29 @@ func (r *Results) ImportOutside(ctx context.Context, path, by string, options Op
 			decided.Decisions = append(decided.Decisions, ledger.Decision{At: options.now(), By: by, Act: ledger.AddOutside, On: o.ID, Value: string(text)})
 		}
 	}
-	return movements, len(decided.Decisions), r.store.Record(ctx, decided)
+	return &Imported{len(movements), len(decided.Decisions), strangers}, r.store.Record(ctx, decided)
+}
+
+// strangers returns the movements' customers that have no reading and no payment in the store.
+// A store that knows of no customer cannot tell.
+func (r *Results) strangers(ctx context.Context, movements []ledger.Outside) (strangers []ledger.Name, err error) {
+	readings, readingsErr := r.store.Readings(ctx, 0)
+	registers, err := storedRegisters(ctx, r.config, r.store)
+	seen := map[ledger.Name]bool{}
+	for customer := range readings {
+		seen[customer] = true
+	}
+	for _, register := range registers {
+		for _, p := range register.Payments {
+			seen[p.Customer], seen[p.To] = true, true
+		}
+	}
+	for _, o := range movements {
+		if len(seen) > 0 && !seen[o.Customer] && !o.Amount.IsZero() {
+			seen[o.Customer], strangers = true, append(strangers, o.Customer)
+		}
+	}
+	return strangers, cmp.Or(readingsErr, err)
 }
 
 // setAside finds the outside movements among the ledger's lines, so that they are not taken

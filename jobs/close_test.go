@@ -177,7 +177,7 @@ func TestAShortfallIsNotHiddenByASurplus(t *testing.T) {
 	}
 	w.run(ledger.Differences) // a night does not clear them
 
-	_, _, err := w.results().ImportOutside(t.Context(), w.write("outside.csv", "Customer ID;Date;Currency;Amount;Hash\n"+a+";20/11/2026;usdc;250,00;0xabc\n"), "Treasury", w.options())
+	_, err := w.results().ImportOutside(t.Context(), w.write("outside.csv", "Customer ID;Date;Currency;Amount;Hash\n"+a+";20/11/2026;usdc;250,00;0xabc\n"), "Treasury", w.options())
 	w.must(err)
 	w.close("2026-11", false)
 	left := w.open(Filter{})

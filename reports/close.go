@@ -109,6 +109,8 @@ func (c *Close) Inferences() (notes []string) {
 	for _, w := range c.Wallets {
 		if w.ReadAt != 0 {
 			read, furthest = read+1, max(furthest, w.ReadAt.Sub(c.CutOff).Abs())
+		} else if w.Stranger {
+			note(!w.Mistaken(), "The provider lists no customer %s, so its %s cannot be proved.", w.Customer, w.Currency)
 		} else if w.Customer != 0 {
 			unread++
 		}

@@ -48,15 +48,23 @@ func (a *app) balances() *cobra.Command {
 withdrawal) and hash, and booked_on once the books have it. Importing a movement again replaces
 it; an amount of 0 takes it back.`,
 		Args: cobra.ExactArgs(1),
-		RunE: a.show(func(ctx context.Context, v view) error {
-			movements, fresh, err := v.ImportOutside(ctx, v.args[0], d.By, jobs.Options{})
+		RunE: a.configured(func(ctx context.Context, c *config.Config, args []string) error {
+			results, err := jobs.OpenResults(ctx, c)
 			if err != nil {
 				return err
 			}
-			if a.json {
-				return printJSON(a, []map[string]int{{"movements": len(movements), "new": fresh}}, itself)
+			defer results.Close()
+			imported, err := results.ImportOutside(ctx, args[0], d.By, jobs.Options{})
+			if err != nil {
+				return err
 			}
-			a.printf("%s, %s new or changed. The next close counts them.\n", reports.Plural(len(movements), "outside movement", "outside movements"), reports.Grouped(fresh))
+			for _, customer := range imported.Strangers {
+				notef("No payment or balance has been seen for customer %s. If that is mistyped, import its movements again with an amount of 0.", customer)
+			}
+			if a.json {
+				return printJSON(a, []*jobs.Imported{imported}, itself)
+			}
+			a.printf("%s, %s new or changed. The next close counts them.\n", reports.Plural(imported.Movements, "outside movement", "outside movements"), reports.Grouped(imported.Fresh))
 			return nil
 		}),
 	}, &d, asAccount))

@@ -28,9 +28,10 @@ const (
 // Wallet is one holding's month.
 type Wallet struct {
 	ledger.Holding
-	Name    string
-	Opening money.Decimal
-	Moved   [Flows]money.Decimal // what leaves is negative
+	Name     string
+	Stranger bool // the provider lists no such customer
+	Opening  money.Decimal
+	Moved    [Flows]money.Decimal // what leaves is negative
 
 	Books    money.Decimal // at the cut-off
 	Unstated int           // rows that do not give the amount that the books' balance needs
@@ -62,7 +63,13 @@ func (w *Wallet) Provider() money.Decimal { return w.Read.Add(w.Between) }
 // Available reports whether both balances are known. A sum that the books give for all
 // their customers together is held against nothing but the others.
 func (w *Wallet) Available() bool {
-	return (w.ReadAt != 0 || w.Customer == 0) && w.Unstated == 0 && !w.illegible && !w.Unopened
+	return (w.ReadAt != 0 || w.Customer == 0 || w.Mistaken()) && w.Unstated == 0 && !w.illegible && !w.Unopened
+}
+
+// Mistaken reports whether nothing is left in a wallet that the provider does not have, as
+// when a movement that named the wrong customer has been taken back.
+func (w *Wallet) Mistaken() bool {
+	return w.Stranger && w.Books.IsZero() && w.Items.IsZero() && w.Closing().IsZero()
 }
 
 // Unexplained returns what the provider holds beyond the books and the reconciling items.
@@ -78,7 +85,8 @@ func (c *closing) wallet(h ledger.Holding) *Wallet {
 	h.Customer = cmp.Or(h.Customer, c.sole)
 	w := c.wallets[h]
 	if w == nil {
-		w = &Wallet{Holding: h, ReadAt: c.in.Readings[h.Customer].At}
+		name, listed := c.customers[h.Customer]
+		w = &Wallet{Holding: h, Name: name, Stranger: !listed && h.Customer != 0, ReadAt: c.in.Readings[h.Customer].At}
 		c.wallets[h] = w
 	}
 	return w
@@ -121,7 +129,7 @@ func (c *closing) prove() {
 		if w.Unstated == 0 && !w.illegible && !slices.ContainsFunc(figures, func(d money.Decimal) bool { return !d.IsZero() }) {
 			continue
 		}
-		w.Name, c.Wallets = c.customers[h.Customer], append(c.Wallets, w)
+		c.Wallets = append(c.Wallets, w)
 		if w.settleUnderWay(); !w.Unexplained().IsZero() {
 			c.Findings = append(c.Findings, c.difference(w))
 		}
