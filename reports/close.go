@@ -107,11 +107,12 @@ func (c *Close) Inferences() (notes []string) {
 	var furthest time.Duration
 	var read, unread, unstated, assumed, unopened, adrift int
 	for _, w := range c.Wallets {
-		if w.ReadAt != 0 {
+		switch {
+		case w.ReadAt != 0:
 			read, furthest = read+1, max(furthest, w.ReadAt.Sub(c.CutOff).Abs())
-		} else if w.Stranger {
+		case w.Stranger:
 			note(!w.Mistaken(), "The provider lists no customer %s, so its %s cannot be proved.", w.Customer, w.Currency)
-		} else if w.Customer != 0 {
+		case w.Customer != 0:
 			unread++
 		}
 		if w.Unopened {

@@ -177,11 +177,12 @@ func sumAbove(p byCurrency, first int) func(period.Total, money.Decimal, string)
 
 func (c *Close) rollForward() *sheet.Page {
 	opens := "The opening is worked out from the payments before the month."
-	if c.Carried {
+	switch {
+	case c.Carried:
 		opens = fmt.Sprintf("The opening is the closing of %s, as it was locked.", c.Month-1)
-	} else if c.Opening.Month == c.Month {
+	case c.Opening.Month == c.Month:
 		opens = "The opening is as it was given."
-	} else if c.Opening.Month == 0 && c.Stated {
+	case c.Opening.Month == 0 && c.Stated:
 		opens = "The opening is worked back from the books' balance."
 	}
 	p := c.byCurrency(rollSheet, "The wallets, by the provider's transactions. "+opens)

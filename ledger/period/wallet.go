@@ -69,7 +69,8 @@ func (w *Wallet) Available() bool {
 // Mistaken reports whether nothing is left in a wallet that the provider does not have, as
 // when a movement that named the wrong customer has been taken back.
 func (w *Wallet) Mistaken() bool {
-	return w.Stranger && w.Books.IsZero() && w.Items.IsZero() && w.Closing().IsZero()
+	paid := slices.ContainsFunc(w.Moved[OnRamps:OutsideMovements], func(d money.Decimal) bool { return !d.IsZero() })
+	return w.Stranger && !paid && w.Books.IsZero() && w.Items.IsZero() && w.Closing().IsZero()
 }
 
 // Unexplained returns what the provider holds beyond the books and the reconciling items.
