@@ -44,6 +44,9 @@ func ReadBalances(ctx context.Context, c *config.Config, options Options) ([]led
 func (all accounts) readBalances(ctx context.Context, s *store.Store, options Options, wanted func(ledger.Name) bool) (readings []ledger.Reading, problems []string, err error) {
 	options.progress(Progress{Stage: "Reading the wallets"})
 	for _, a := range all {
+		if a.lumx == nil {
+			continue
+		}
 		customers, listErr := a.Customers(ctx)
 		read, failures := make([]ledger.Reading, len(customers)), make([]error, len(customers))
 		var group errgroup.Group
@@ -51,7 +54,7 @@ func (all accounts) readBalances(ctx context.Context, s *store.Store, options Op
 		for i, customer := range customers {
 			if wanted(customer.ID) {
 				group.Go(func() error {
-					read[i].Balances, failures[i] = a.Balances(ctx, customer.ID)
+					read[i].Balances, failures[i] = a.lumx.Balances(ctx, customer.ID)
 					read[i].Customer, read[i].At = customer.ID, options.now()
 					return a.fatal(ctx, failures[i])
 				})

@@ -36,6 +36,7 @@ type ProviderCheckup struct {
 	Name         ledger.Name
 	Err          error
 	Customers    int
+	Spans        []ledger.Span // of an export
 	Sample       []*ledger.Payment
 	Unreadable   []*ledger.Payment
 	Referenced   int      // payments that have a reference
@@ -61,7 +62,7 @@ func Check(ctx context.Context, c *config.Config, options Options) *Checkup {
 	_, checkup.AlertsErr = c.Channels()
 	location, err := c.StoreLocation()
 	if checkup.StoreErr = err; err == nil {
-		checkup.StoreErr = store.Try(ctx, location, string(c.Providers[0].Environment))
+		checkup.StoreErr = store.Try(ctx, location, c.Environment)
 	}
 	source, err := c.BooksSource()
 	if checkup.BooksErr = err; err == nil {
@@ -80,49 +81,69 @@ func Check(ctx context.Context, c *config.Config, options Options) *Checkup {
 		return checkup
 	}
 	defer all.close()
-	shares, _ := divide(checkup.Books, all)
-	for _, a := range all {
-		p := ProviderCheckup{Name: a.name}
-		if err := p.sample(ctx, a, shares[a.name], c.Rules(), options.now()); err != nil {
-			p.Err = cmp.Or(a.fatal(ctx, err), err)
+	var registers []*ledger.Register
+	checkup.Providers = make([]ProviderCheckup, len(all))
+	for i, a := range all {
+		p, register := &checkup.Providers[i], ledger.NewRegister(a.name, nil)
+		if p.Name, p.Err = a.name, p.sample(ctx, a, register); p.Err != nil {
+			p.Err = fmt.Errorf("%s: %w", a.name, p.Err)
 		}
-		checkup.Providers = append(checkup.Providers, p)
+		registers = append(registers, register)
+	}
+	shares, _ := divide(checkup.Books, all, registers)
+	for i, register := range registers {
+		if p := &checkup.Providers[i]; p.Err == nil {
+			p.Err = p.join(register, shares[p.Name], c.Rules(), options.now())
+		}
 	}
 	return checkup
 }
 
 var errEnough = errors.New("one page is enough")
 
-func (c *ProviderCheckup) sample(ctx context.Context, a *account, rows ledger.Books, rules *match.Rules, now ledger.Instant) error {
+func (c *ProviderCheckup) sample(ctx context.Context, a *account, register *ledger.Register) error {
 	customers, err := a.Customers(ctx)
-	if c.Customers = len(customers); err != nil {
+	if err != nil {
 		return err
 	}
-	register := ledger.NewRegister(a.name, nil)
+	if !slices.Contains(customers, ledger.Customer{}) {
+		c.Customers = len(customers)
+	}
 	var records []ledger.Record
 	for _, customer := range customers[:min(len(customers), sampleCustomers)] {
 		err := a.Payments(ctx, ledger.List{Customer: customer}, func(page []ledger.Record, _ ledger.List) error {
-			records = append(records, page...)
+			if records = append(records, page...); a.export != nil { // it costs no requests
+				return nil
+			}
 			return errEnough
 		})
-		if !errors.Is(err, errEnough) {
+		if err != nil && !errors.Is(err, errEnough) {
 			return err
 		}
+	}
+	if a.export != nil {
+		c.Spans = a.export.Spans()
 	}
 	byID := 0
 	for _, record := range records {
 		if record.Bare && byID < sampleByID {
 			byID++
-			read, err := a.Payment(ctx, record.ID)
+			read, err := a.finder.Payment(ctx, record.ID)
 			if err != nil {
 				return err
 			}
 			record = *cmp.Or(read, &record)
 		}
 		register.Enter(&record.Payment, ledger.Listed)
-		c.MetadataKeys = append(c.MetadataKeys, lumx.MetadataKeys(record.JSON)...)
+		if a.lumx != nil {
+			c.MetadataKeys = append(c.MetadataKeys, lumx.MetadataKeys(record.JSON)...)
+		}
 	}
 	c.Sample, c.MetadataKeys = register.Payments, slices.Compact(slices.Sorted(slices.Values(c.MetadataKeys)))
+	return nil
+}
+
+func (c *ProviderCheckup) join(register *ledger.Register, rows ledger.Books, rules *match.Rules, now ledger.Instant) error {
 
 	// Every customer counts as read, so that what joins is compared; what does not join is not used.
 	result := match.Match(match.Input{Register: register, Coverage: &ledger.Coverage{Started: now}, Books: rows, Now: now}, rules)
@@ -131,7 +152,7 @@ func (c *ProviderCheckup) sample(ctx context.Context, a *account, rows ledger.Bo
 		c.count(p, result.Bookings[place])
 	}
 	if c.Expected > 0 && c.Joined == 0 && len(rows.Rows) > 0 {
-		return fmt.Errorf("none of the %d sampled payments joins a row. Check reference_key and books.columns, and set since if the books begin later than the account", c.Expected)
+		return fmt.Errorf("%s: none of the %d sampled payments joins a row. Check where each side has its id and reference, and set since if the books begin later than the account", c.Name, c.Expected)
 	}
 	return nil
 }

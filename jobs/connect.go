@@ -14,37 +14,59 @@ import (
 	"tieout/jobs/config"
 	"tieout/ledger"
 	"tieout/ledger/store"
+	"tieout/provider"
 	"tieout/provider/lumx"
+	"tieout/provider/mapped"
 	"tieout/provider/rest"
 	"tieout/provider/sim"
 )
 
 // account is a connection to one provider.
 type account struct {
-	*lumx.Client
+	provider.Reader
+	finder   provider.Finder // nil where it only lists
+	lumx     *lumx.Client    // nil unless it is Lumx
+	export   *mapped.Export  // nil unless it is one
 	name     ledger.Name
 	settings *config.Provider
+	alone    bool   // there is no other provider
 	stop     func() // the simulator, if it is one
 }
 
 type accounts []*account
 
-func connect(c *config.Config) (accounts, error) {
-	var all accounts
+func connect(c *config.Config) (all accounts, err error) {
 	for i := range c.Providers {
-		a := &account{name: ledger.NameOf(c.Providers[i].Name), settings: &c.Providers[i], stop: func() {}}
-		options, err := c.Options(a.settings)
-		if err == nil && a.settings.Kind == config.Simulated {
-			options.BaseURL, a.stop, err = simulate(c.Path(a.settings.File))
-		}
+		a, err := connectTo(c, &c.Providers[i])
 		if err != nil {
 			all.close()
 			return nil, err
 		}
-		a.Client = lumx.New(options, a.settings.ReferenceKey)
 		all = append(all, a)
 	}
 	return all, nil
+}
+
+func connectTo(c *config.Config, p *config.Provider) (*account, error) {
+	a := &account{name: ledger.NameOf(p.Name), settings: p, alone: len(c.Providers) == 1, stop: func() {}}
+	options, err := c.Options(p)
+	if err == nil && p.Kind == config.Simulated {
+		options.BaseURL, a.stop, err = simulate(c.Path(p.File))
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case p.Kind != config.Mapped:
+		a.lumx = lumx.New(options, p.ReferenceKey)
+		a.Reader, a.finder = a.lumx, a.lumx
+	case p.File != "":
+		a.export = c.ExportOf(p)
+		a.Reader = a.export
+	default:
+		api := p.API(options)
+		a.Reader, a.finder = api, api.Finder()
+	}
+	return a, nil
 }
 
 func (all accounts) close() {
@@ -72,11 +94,11 @@ func simulate(path string) (url string, stop func(), err error) {
 	return server.URL, server.Close, nil
 }
 
-// fatal returns the error that ends a run, if err is one: a refused key, or being told to
-// stop. Any other failure to read only makes the run incomplete.
+// fatal returns the error that ends a run, if err is one: being told to stop, or the only
+// provider refusing its key. Any other failure to read only makes the run incomplete.
 func (a *account) fatal(ctx context.Context, err error) error {
-	if errors.Is(err, rest.ErrKeyRefused) {
-		return fmt.Errorf("%s: %w.\nCheck %s, and that the key is for %s", a.name, err, a.settings.KeyName(), a.settings.BaseURL)
+	if a.alone && errors.Is(err, rest.ErrKeyRefused) {
+		return fmt.Errorf("%s: %w", a.name, err)
 	}
 	return context.Cause(ctx)
 }
@@ -91,7 +113,7 @@ func openStore(ctx context.Context, c *config.Config) (*store.Store, error) {
 
 // claim refuses a store that holds another environment's records.
 func claim(ctx context.Context, c *config.Config, s *store.Store) error {
-	err := s.Claim(ctx, string(c.Providers[0].Environment))
+	err := s.Claim(ctx, c.Environment)
 	if errors.Is(err, store.ErrMixed) {
 		return config.Errorf("%w", err)
 	}

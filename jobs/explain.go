@@ -8,6 +8,7 @@ import (
 
 	"tieout/ledger"
 	"tieout/ledger/store"
+	"tieout/provider/lumx"
 )
 
 // Version is one stored version of a payment.
@@ -16,7 +17,8 @@ type Version = store.Version
 // Story is all that is known about one payment, or about a books row that has none.
 type Story struct {
 	ledger.About
-	Versions    []*Version // oldest first
+	Versions    []*Version      // oldest first
+	Events      []*ledger.Event // on it, and the holds on its customer
 	Booking     store.Booking
 	Payout      *ledger.Payout // nil unless it is one that was sent
 	Claims      []ledger.Claim
@@ -90,6 +92,14 @@ func (t *telling) ask(ctx context.Context, key string) error {
 			s.Versions, s.Reference, s.Customer = append(s.Versions, v), v.Reference, v.Customer.String()
 		}
 	}
+	events, err := t.store.EventsOn(ctx, key)
+	if err != nil {
+		return err
+	}
+	for _, e := range events {
+		s := t.story(ledger.About{Provider: e.Provider.String(), ProviderID: e.Payment})
+		s.Events = append(s.Events, e)
+	}
 	findings, err := t.store.FindingsAbout(ctx, key)
 	if err != nil {
 		return err
@@ -116,6 +126,15 @@ func (r *Results) conclude(ctx context.Context, s *Story) (err error) {
 	}
 	if s.Booking, err = r.store.Booking(ctx, p.Provider, p.Place); err != nil {
 		return err
+	}
+	for _, kind := range []string{lumx.CustomerHeld, lumx.AccountHeld} {
+		holds, err := r.store.CustomerEvents(ctx, p.Provider, kind)
+		if err != nil {
+			return err
+		}
+		s.Events = append(s.Events, slices.DeleteFunc(holds, func(e *ledger.Event) bool {
+			return e.Customer != s.Customer || p.State != ledger.Pending && (e.Received < p.Created || e.Received > p.Updated)
+		})...)
 	}
 	s.Subject, s.BooksID = ledger.PaymentSubject(p.Provider, p.ID), cmp.Or(s.Booking.BooksID, s.BooksID)
 	if p.Type == ledger.OffRamp && (p.State == ledger.Sent || p.Undone()) {

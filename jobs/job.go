@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -66,8 +67,12 @@ func (o Options) now() ledger.Instant {
 
 func (o Options) log() *slog.Logger { return cmp.Or(o.Log, slog.New(slog.DiscardHandler)) }
 
+var progressing sync.Mutex // providers are swept at once
+
 func (o Options) progress(p Progress) {
 	if o.Progress != nil {
+		progressing.Lock()
+		defer progressing.Unlock()
 		o.Progress(p)
 	}
 }
@@ -118,12 +123,19 @@ func (j *job) read(ctx context.Context, way func(context.Context, *account) (*sw
 	if err := books.Try(ctx, j.source); err != nil {
 		return nil, err
 	}
-	for _, a := range j.accounts {
-		s, err := way(ctx, a)
-		if err != nil {
-			return nil, err
-		}
-		j.sweeps, j.registers = append(j.sweeps, s), append(j.registers, s.saved.Register)
+	j.sweeps = make([]*sweep, len(j.accounts))
+	group, groupCtx := errgroup.WithContext(ctx)
+	for i, a := range j.accounts {
+		group.Go(func() (err error) {
+			j.sweeps[i], err = way(groupCtx, a)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for _, s := range j.sweeps {
+		j.registers = append(j.registers, s.saved.Register)
 	}
 	imports, problems, err := j.readFolder(ctx)
 	if j.evidenceProblems = problems; err == nil {
@@ -166,12 +178,14 @@ func (j *job) compare(ctx context.Context) (*comparison, error) {
 	}
 
 	var shares map[ledger.Name]ledger.Books
-	shares, c.elsewhere = divide(c.books, j.accounts)
+	shares, c.elsewhere = divide(c.books, j.accounts, j.registers)
 	if c.short = shortBooks(c.books, j.earlier, j.AcceptSmallerBooks); c.elsewhere > 0 && c.elsewhere == len(c.books.Rows) {
 		c.short = fmt.Sprintf("Every row in the books names another provider, such as %q. Set the provider's name in the configuration to the one that the books use.", c.books.Rows[0].Provider)
 	}
 	for _, s := range j.sweeps {
-		result, err := s.reconcile(ctx, match.Input{Books: shares[s.name], BooksShort: c.short != "", Links: work.Links, Delivered: c.delivered, Now: c.now, Closing: j.closing})
+		s.rowless = c.short == "" && !j.AcceptSmallerBooks && len(shares[s.name].Rows) == 0 &&
+			slices.ContainsFunc(s.saved.Register.Payments, func(p *ledger.Payment) bool { return p.MovesMoney() && p.Updated >= j.rules.Since })
+		result, err := s.reconcile(ctx, match.Input{Books: shares[s.name], BooksShort: c.short != "" || s.rowless, Links: work.Links, Delivered: c.delivered, Now: c.now, Closing: j.closing})
 		if err != nil {
 			return nil, err
 		}

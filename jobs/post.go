@@ -189,7 +189,7 @@ func (p *poster) decision(act ledger.Act, why error) ledger.Decision {
 // lookAgain reads the books straight after posting, to learn whether they show what was posted.
 func (p *poster) lookAgain(ctx context.Context) error {
 	for _, s := range p.sweeps {
-		s.only = map[string]bool{} // the provider has just been read
+		s.only = map[string]*ledger.Record{} // the provider has just been read
 	}
 	c, err := p.compare(ctx)
 	if err != nil {

@@ -50,7 +50,11 @@ func approved(ctx context.Context, s *store.Store, ids []ledger.CorrectionID) ([
 func (j *job) recheck(ctx context.Context, corrections []*ledger.Correction, dryRun bool) (*Checked, error) {
 	// Reading by id is quicker for a few. But only a sweep can find the retry that a row with
 	// no id may by now belong to.
-	read := func(ctx context.Context, a *account) (*sweep, error) { return j.byID(ctx, a, corrections) }
+	var wanted []ledger.About
+	for _, c := range corrections {
+		wanted = append(wanted, c.About)
+	}
+	read := func(ctx context.Context, a *account) (*sweep, error) { return j.byID(ctx, a, wanted) }
 	if len(corrections) > lastResult(j.earlier).Requests || slices.ContainsFunc(corrections, func(c *ledger.Correction) bool { return c.Basis.ByReference }) {
 		read = func(ctx context.Context, a *account) (*sweep, error) { return j.sweep(ctx, a, 0) }
 	}
@@ -85,7 +89,7 @@ func (j *job) sort(corrections []*ledger.Correction, c *comparison, changes matc
 	}
 	drafts, stale, moving := map[ledger.CorrectionID]*ledger.Correction{}, map[ledger.CorrectionID]bool{}, map[ledger.Subject]bool{}
 	for i, result := range c.results {
-		checked.Problems = append(checked.Problems, j.sweeps[i].problems()...)
+		checked.Problems = append(checked.Problems, j.sweeps[i].problems(&result.Tally)...)
 		for _, draft := range result.Corrections {
 			drafts[draft.ID] = draft
 		}
@@ -110,24 +114,4 @@ func (j *job) sort(corrections []*ledger.Correction, c *comparison, changes matc
 		}
 	}
 	return checked
-}
-
-// byID stands in for a sweep. It takes the stored payments as they are, but for those that
-// the corrections are about, which the matcher will then ask for.
-func (j *job) byID(ctx context.Context, a *account, corrections []*ledger.Correction) (*sweep, error) {
-	now := j.now()
-	saved, err := j.store.Sweep(ctx, a.name, now, now)
-	if err != nil {
-		return nil, err
-	}
-	s := &sweep{account: a, job: j, saved: saved, answers: map[string]match.Answer{}, only: map[string]bool{}, coverage: ledger.Coverage{Provider: a.name, Started: now}}
-	for _, c := range corrections {
-		s.only[c.ProviderID] = true
-	}
-	for _, p := range saved.Register.Payments {
-		if !s.only[p.ID] {
-			p.Presence = ledger.Listed
-		}
-	}
-	return s, saved.Finish(ctx, now)
 }

@@ -1,13 +1,14 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"maps"
 	"slices"
 
 	"tieout/ledger"
-	"tieout/ledger/books"
 	"tieout/ledger/match"
+	"tieout/provider/lumx"
 )
 
 // maxRounds bounds matching and reading again. One round settles almost everything; a
@@ -23,7 +24,10 @@ func (s *sweep) reconcile(ctx context.Context, in match.Input) (match.Result, er
 		in.Evidence = s.evidence
 		result := match.Match(in, s.rules)
 		if s.only != nil {
-			result.Reread, askedHolds = slices.DeleteFunc(result.Reread, func(id string) bool { return !s.only[id] }), true
+			result.Reread, askedHolds = slices.DeleteFunc(result.Reread, func(id string) bool {
+				_, wanted := s.only[id]
+				return !wanted
+			}), true
 		}
 		if result.Resweep {
 			if err := s.again(ctx); err != nil {
@@ -49,66 +53,31 @@ func (s *sweep) reconcile(ctx context.Context, in match.Input) (match.Result, er
 }
 
 // readHolds looks for compliance holds on virtual accounts, and reports whether there are
-// any. They only explain a stuck payment, so a run does without them if it must.
-func (s *sweep) readHolds(ctx context.Context) bool {
-	held, _ := s.HeldAccounts(ctx)
-	for customer, id := range held {
-		if s.coverage.Holds[customer] == "" {
-			s.coverage.Holds[customer] = "the customer's account " + id
+// any. They only explain a stuck payment, so a run does without them if it must. An event
+// counts only where the API says nothing against it.
+func (s *sweep) readHolds(ctx context.Context) (found bool) {
+	if s.lumx == nil {
+		return false
+	}
+	hold := func(customer ledger.Name, what string) {
+		if customer != 0 && s.coverage.Holds[customer] == "" {
+			s.coverage.Holds[customer], found = "the customer's account "+what, true
 		}
 	}
-	return len(held) > 0
-}
-
-var noProvider = ledger.NameOf("it names no provider, and there are several; add a provider column to the books")
-
-// divide gives each provider its rows, and counts those that name none of them.
-func divide(snapshot *books.Snapshot, all accounts) (shares map[ledger.Name]ledger.Books, elsewhere int) {
-	rows := map[ledger.Name][]*ledger.Row{}
-	for _, row := range snapshot.Rows {
-		provider := row.Provider
-		if provider == 0 {
-			if provider = all[0].name; len(all) > 1 && !row.Unreadable() {
-				row.Problem = noProvider
-			}
-		}
-		rows[provider] = append(rows[provider], row)
-	}
-	shares, elsewhere = map[ledger.Name]ledger.Books{}, len(snapshot.Rows)
-	for _, a := range all {
-		share := snapshot.Books
-		if share.Rows = rows[a.name]; a != all[0] {
-			share.Rowless = nil
-		}
-		shares[a.name] = share
-		elsewhere -= len(share.Rows)
-	}
-	return shares, elsewhere
-}
-
-// shortBooks says why the books look cut short, if they do: a broken query or export must
-// not become a proposal to book everything again.
-func shortBooks(b *books.Snapshot, earlier []ledger.Run, accepted bool) string {
-	var last ledger.Run
-	for _, run := range earlier {
-		if run.HasResult() && !run.BooksShort {
-			last = run
+	accounts, _ := s.lumx.Accounts(ctx)
+	for _, id := range slices.Sorted(maps.Keys(accounts)) {
+		if accounts[id].Held {
+			hold(accounts[id].Customer, id)
 		}
 	}
-	short := func(what, unit string, count, before int) string {
-		const advice = "What they lack was not judged. Check the query or the export"
-		switch lost := before - count; {
-		case count == 0:
-			return fmt.Sprintf("%s came back empty. %s.", what, advice)
-		case !accepted && (lost >= 5 && lost >= count || lost >= 100 && lost*10 > before):
-			return fmt.Sprintf("%s came back with %d %s, and had %d in run %d. %s; if they really are smaller, run once with --accept-smaller-books.",
-				what, count, unit, before, last.Number, advice)
+	events, _ := s.store.CustomerEvents(ctx, s.name, lumx.AccountHeld)
+	slices.SortFunc(events, func(a, b *ledger.Event) int { return cmp.Compare(a.Account, b.Account) })
+	for _, e := range events {
+		if account, listed := accounts[e.Account]; !listed {
+			hold(ledger.NameOf(e.Customer), e.Account+", by an event that the API did not confirm")
+		} else if account.Held && account.Customer == 0 {
+			hold(ledger.NameOf(e.Customer), e.Account)
 		}
-		return ""
 	}
-	problem := short("The books", "rows", len(b.Rows), last.BooksRows)
-	if problem == "" && b.Ledger != nil && (b.Ledger.Count > 0 || !accepted && slices.ContainsFunc(b.Rows, func(r *ledger.Row) bool { return r.State.Paid() })) {
-		problem = short("The ledger's lines", "lines", b.Ledger.Count, last.BooksLines)
-	}
-	return problem
+	return found
 }

@@ -72,8 +72,12 @@ func (j *job) report(started ledger.Run, c *comparison) *reports.Nightly {
 		result := c.results[i]
 		requests, refused := s.Requests()
 		report.Providers = append(report.Providers, reports.Provider{Coverage: s.coverage, Tally: result.Tally, Requests: requests, Refused: refused})
-		report.Problems = append(report.Problems, s.problems()...)
+		report.Problems = append(report.Problems, s.problems(&result.Tally)...)
 		report.Advice = append(report.Advice, result.Tally.Advice()...)
+		if outside := result.Tally.Books.Outcomes[match.Uncovered].Records; outside > 0 {
+			report.Advice = append(report.Advice, fmt.Sprintf("The exports of %s cover %s. %s outside that, and went uncompared.",
+				s.name, reports.Spans(s.coverage.Spans, j.rules.Zone), reports.Plural(outside, "row in the books is", "rows in the books are")))
+		}
 		if s.coverage.Resumed {
 			report.Advice = append(report.Advice, fmt.Sprintf("The sweep of %s took up an interrupted one, so some payments are as they stood at %s.", s.name, s.coverage.Started.Clock(j.rules.Zone)))
 		}

@@ -23,8 +23,10 @@ type sweep struct {
 	saved    *store.Sweep
 	coverage ledger.Coverage
 	answers  map[string]match.Answer
-	only     map[string]bool // if there was no sweep, the ids that may be read
-	failure  error           // the first reason why an id could not be read
+	only     map[string]*ledger.Record // if there was no sweep, the ids that may be read, with what was
+	relisted bool
+	rowless  bool  // the books have nothing of this provider
+	failure  error // the first reason why an id could not be read
 }
 
 // resume sweeps a provider, from where an interrupted sweep stopped if that was lately.
@@ -62,7 +64,7 @@ func (j *job) sweep(ctx context.Context, a *account, resumeWithin time.Duration)
 	if err := s.walk(ctx, customers); err != nil {
 		return nil, err
 	}
-	if err := s.walkStrays(ctx); err != nil {
+	if err := cmp.Or(s.walkStrays(ctx), s.takeExport(ctx)); err != nil {
 		return nil, err
 	}
 	return s, s.saved.Finish(ctx, j.now())
@@ -110,10 +112,10 @@ func (s *sweep) walk(ctx context.Context, customers []ledger.Customer) error {
 // walkStrays reads the list of all payments if it holds more than the customers' lists
 // did: the rest belong to no listed customer.
 func (s *sweep) walkStrays(ctx context.Context) error {
-	if !s.coverage.Complete() {
+	if s.lumx == nil || !s.coverage.Complete() {
 		return nil
 	}
-	total, err := s.Total(ctx)
+	total, err := s.lumx.Total(ctx)
 	if fatal := s.fatal(ctx, err); fatal != nil {
 		return fatal
 	}
@@ -143,32 +145,9 @@ func (s *sweep) again(ctx context.Context) error {
 	return s.walk(ctx, customers)
 }
 
-// reread reads payments by id.
-func (s *sweep) reread(ctx context.Context, ids []string) error {
-	return gather(ctx, s, "Reading payments by id", ids, func(ctx context.Context, id string, record recorder) error {
-		read, err := s.Payment(ctx, id)
-		if fatal := s.fatal(ctx, err); fatal != nil {
-			return fatal
-		}
-		return record(func() {
-			switch {
-			case err != nil:
-				s.answers[id], s.failure = match.NoAnswer, cmp.Or(s.failure, err)
-			case read != nil:
-				s.saved.Enter(read, ledger.Fetched)
-			default:
-				s.answers[id] = match.NoSuchPayment
-				if place, known := s.saved.Register.Find(id); known && !s.saved.Register.Payments[place].Present() {
-					s.saved.Register.Payments[place].Presence = ledger.Gone
-				}
-			}
-		})
-	})
-}
-
 // problems says, for people, what could not be read.
-func (s *sweep) problems() []string {
-	problems := slices.Clone(s.coverage.Gaps)
+func (s *sweep) problems(t *match.Tally) []string {
+	problems := slices.Concat(s.coverage.Gaps, s.exportProblems(t))
 	var unread []ledger.List
 	for _, list := range s.coverage.Lists {
 		if !list.Done {
@@ -178,6 +157,9 @@ func (s *sweep) problems() []string {
 	const named = 5
 	for _, list := range unread[:min(len(unread), named)] {
 		whose := "The list of all payments"
+		if s.export != nil {
+			whose = "The export"
+		}
 		if list.Customer.ID != 0 {
 			whose = fmt.Sprintf("The payments of customer %s", list.Customer.ID)
 		}
@@ -185,6 +167,9 @@ func (s *sweep) problems() []string {
 	}
 	if len(unread) > named {
 		problems = append(problems, fmt.Sprintf("Nor could those of %d more customers.", len(unread)-named))
+	}
+	if s.rowless {
+		problems = append(problems, "The books have no row of this provider, so its payments were not judged. Check the query or the export; if none was ever booked, run with --accept-smaller-books.")
 	}
 	if s.failure != nil {
 		problems = append(problems, fmt.Sprintf("Some payments could not be read by id (%v).", s.failure))

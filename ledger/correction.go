@@ -45,10 +45,7 @@ var Statuses = append([]CorrectionStatus{Posted, Rejected, Withdrawn}, Outstandi
 
 // UnmarshalText reads a status.
 func (s *CorrectionStatus) UnmarshalText(text []byte) error {
-	if *s = CorrectionStatus(text); !slices.Contains(Statuses, *s) {
-		return fmt.Errorf("%q is none of %v", text, Statuses)
-	}
-	return nil
+	return word.OneOf(s, text, Statuses)
 }
 
 // Correction is a journal entry that brings the books into line with the provider.

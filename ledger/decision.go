@@ -30,8 +30,9 @@ const (
 	Post     Act = "post"   // where to
 	Recall   Act = "recall" // it left tieout and did not arrive
 
-	WriteBatch Act = "batch" // the SHA-256 of its files
-	Lock       Act = "lock"  // the SHA-256 of a month's pack, and of its figures
+	Replay     Act = "replay" // the event's type and id; it is on a finding
+	WriteBatch Act = "batch"  // the SHA-256 of its files
+	Lock       Act = "lock"   // the SHA-256 of a month's pack, and of its figures
 	Unlock     Act = "unlock"
 	AddOutside Act = "outside" // the movement
 )

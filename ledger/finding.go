@@ -2,12 +2,12 @@ package ledger
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"tieout/internal/word"
 	"tieout/ledger/money"
 )
 
@@ -49,10 +49,7 @@ var Severities = map[Kind]Severity{
 
 // UnmarshalText reads a kind's name.
 func (k *Kind) UnmarshalText(text []byte) error {
-	if *k = Kind(text); Severities[*k] == 0 {
-		return fmt.Errorf("%q is none of %v", text, slices.Sorted(maps.Keys(Severities)))
-	}
-	return nil
+	return word.OneOf(k, text, slices.Sorted(maps.Keys(Severities)))
 }
 
 // Severity is how soon a finding needs a person.

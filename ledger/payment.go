@@ -2,6 +2,8 @@ package ledger
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 
 	"tieout/ledger/money"
 )
@@ -28,6 +30,8 @@ type Payment struct {
 	From, To Name // the customers at the ends of a transfer; empty for an outside address
 	Step     Name // the provider's own status word
 	Note     Name // why it failed, or why it cannot be read
+	Key      Name // the idempotency key that it was asked for under, where the provider says
+	Quote    Name
 	Rail     Rail
 	Trace    uint32 // a checksum of the on-chain hash, to notice it changing
 
@@ -37,6 +41,7 @@ type Payment struct {
 	Unfunded bool // the provider is still waiting for the payer
 	Debited  bool // a payout's stablecoin has left the wallet
 	Bare     bool // from a list row without metadata, so the reference may be missing
+	Feeless  bool // from a provider whose records say nothing of fees
 
 	Presence Presence // in this run; not part of the version
 	Version  int32    // the store's key; not part of the version
@@ -151,6 +156,19 @@ type Record struct {
 	Hash string // of the transaction on the blockchain
 	JSON []byte
 }
+
+// NoID stands for the id of a record that has none.
+func NoID(json []byte) string { return fmt.Sprintf("(no id: %.6x)", sha256.Sum256(json)) }
+
+// Environment is which of a provider's worlds the records are from.
+type Environment string
+
+// The environments.
+const (
+	Live    Environment = "live"
+	Sandbox Environment = "sandbox"
+	Local   Environment = "local" // a server on this machine
+)
 
 // Customer is one of the company's customers at a provider.
 type Customer struct {

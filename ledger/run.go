@@ -1,5 +1,7 @@
 package ledger
 
+import "time"
+
 // Verdict is a run's answer.
 type Verdict string
 
@@ -50,6 +52,22 @@ type Coverage struct {
 	Gaps []string
 	// Holds names the compliance hold (RFI) on a customer, or on one of its accounts.
 	Holds map[Name]string
+	// Spans says when the payments in a provider's exports were created, in order. It is nil
+	// for an API, which covers all time.
+	Spans []Span
+}
+
+// Span is the time from one moment up to, and not including, another.
+type Span struct{ From, To Instant }
+
+// Span returns the span that has a moment at least a margin inside it, if one does.
+func (c *Coverage) Span(at Instant, margin time.Duration) (Span, bool) {
+	for _, span := range c.Spans {
+		if span.From.Add(margin) <= at && at.Add(margin) < span.To {
+			return span, true
+		}
+	}
+	return Span{}, false
 }
 
 // List is the progress through one customer's payments. The list of all payments,

@@ -54,6 +54,11 @@ func (n *Nightly) sweep(p *sheet.Page, provider *Provider) {
 		began = "Began (it was interrupted, and resumed)"
 	}
 	p.Row(sheet.Text(began).Across(2), sheet.Time(coverage.Started, n.Zone).Right())
+	if coverage.Spans != nil {
+		p.Row(sheet.Text("Days that its exports cover").Across(2), sheet.Text(Spans(coverage.Spans, n.Zone)).Across(3))
+		p.Row(sheet.Text("Rows in them").Across(2), sheet.Count(rows))
+		return
+	}
 	p.Row(sheet.Text("Customers listed").LinkTo(customersSheet).Across(2), sheet.Count(customers))
 	for _, figure := range []struct {
 		label string

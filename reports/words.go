@@ -1,8 +1,14 @@
 package reports
 
 import (
+	"fmt"
+	"strings"
+	"time"
+
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"tieout/ledger"
 )
 
 var english = message.NewPrinter(language.English)
@@ -16,4 +22,13 @@ func Plural(n int, one, many string) string {
 		return "1 " + one
 	}
 	return Grouped(n) + " " + many
+}
+
+// Spans writes the days that some exports cover.
+func Spans(spans []ledger.Span, zone *time.Location) string {
+	var texts []string
+	for _, span := range spans {
+		texts = append(texts, fmt.Sprintf("%s to %s", span.From.Day(zone), (span.To-1).Day(zone)))
+	}
+	return strings.Join(texts, " and ")
 }

@@ -41,7 +41,7 @@ need mapping. It exits 0 if a run could go ahead.`,
 			a.part("Store", checkup.StoreErr, "usable")
 			attention := a.checkBooks(checkup, c.Timezone.Location)
 			for _, p := range checkup.Providers {
-				attention = a.checkProvider(p) || attention
+				attention = a.checkProvider(p, c.Timezone.Location) || attention
 			}
 			if alerts {
 				a.part("\nAlerts", checkup.AlertsErr, "a test went by "+strings.Join(checkup.Alerted, " and "))
@@ -121,17 +121,23 @@ func unreadableRows(b *books.Snapshot) []*ledger.Row {
 	return slices.DeleteFunc(slices.Clone(b.Rows), func(r *ledger.Row) bool { return !r.Unreadable() })
 }
 
-func (a *app) checkProvider(p jobs.ProviderCheckup) (attention bool) {
-	summary := fmt.Sprintf("the key works; %s; sampled %s", reports.Plural(p.Customers, "customer", "customers"), reports.Plural(len(p.Sample), "payment", "payments"))
+func (a *app) checkProvider(p jobs.ProviderCheckup, zone *time.Location) (attention bool) {
+	payments := reports.Plural(len(p.Sample), "payment", "payments")
+	summary := "the key works; sampled " + payments
+	if p.Spans != nil {
+		summary = fmt.Sprintf("its exports cover %s, with %s", reports.Spans(p.Spans, zone), payments)
+	} else if p.Customers > 0 {
+		summary = fmt.Sprintf("the key works; %s; sampled %s", reports.Plural(p.Customers, "customer", "customers"), payments)
+	}
 	if len(p.Sample) == 0 {
 		a.part("\n"+p.Name.String(), p.Err, summary)
 		return false
 	}
 	a.part("\n"+p.Name.String(), nil, summary)
-	table := newColumns("  ", "ID", "REFERENCE", "TYPE", "STATUS", ">SOURCE", ">TARGET", ">FEE")
+	table := newColumns("  ", "ID", "REFERENCE", "TYPE", "STATUS", ">SOURCE", ">TARGET", ">FEE", "RAIL", "CREATED")
 	for _, payment := range p.Sample[:min(len(p.Sample), shownRows)] {
 		s := payment.Side()
-		table.add(payment.ID, payment.Reference, s.Type.String(), s.Status(), s.Source.String(), s.Target.String(), s.Fee.String())
+		table.add(payment.ID, payment.Reference, s.Type.String(), s.Status(), s.Source.String(), s.Target.String(), s.Fee.String(), payment.Rail.String(), payment.Created.Clock(zone))
 	}
 	a.printColumns(table)
 	a.printf("  %d of %d payments that should have a row join one, and %d agree with it.\n", p.Joined, p.Expected, p.Agreed)
@@ -139,6 +145,8 @@ func (a *app) checkProvider(p jobs.ProviderCheckup) (attention bool) {
 	notes := p.Advice
 	if p.Referenced == 0 && len(p.MetadataKeys) > 0 {
 		notes = append(notes, "No payment has a reference under reference_key. Their metadata has: "+strings.Join(p.MetadataKeys[:min(len(p.MetadataKeys), 20)], ", "))
+	} else if p.Referenced == 0 {
+		notes = append(notes, "No payment has a reference, so only rows with a provider_id can join.")
 	}
 	for _, payment := range p.Unreadable[:min(len(p.Unreadable), shownRows)] {
 		notes = append(notes, fmt.Sprintf("Payment %s cannot be read: %s.", payment.ID, payment.Note))

@@ -75,7 +75,7 @@ var done = map[ledger.Act]string{
 	ledger.Assign: "assigned", ledger.Note: "noted", ledger.Accept: "accepted", ledger.Reopen: "reopened", ledger.Link: "linked",
 	ledger.Unlink: "unlinked", ledger.Attest: "attested", ledger.Approve: "approved", ledger.Reject: "rejected", ledger.Withdraw: "withdrawn",
 	ledger.Send: "sent", ledger.Export: "exported", ledger.Doubt: "outcome unknown", ledger.Post: "posted", ledger.Recall: "not posted",
-	ledger.WriteBatch: "written", ledger.Lock: "locked", ledger.Unlock: "reopened", ledger.AddOutside: "outside movement",
+	ledger.Replay: "event replayed", ledger.WriteBatch: "written", ledger.Lock: "locked", ledger.Unlock: "reopened", ledger.AddOutside: "outside movement",
 }
 
 // describe says what a decision did, without saying who made it or on what.

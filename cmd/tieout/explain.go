@@ -19,8 +19,8 @@ func (a *app) explain() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "explain REFERENCE|ID",
 		Short: "Tell one payment's whole story",
-		Long: `Shows every version that the provider has shown of a payment, what the books said at the last
-run, and its findings and corrections, open or not. It takes a reference, the provider's
+		Long: `Shows every version that the provider has shown of a payment, the events received, what the books
+said at the last run, and its findings and corrections, open or not. It takes a reference, the provider's
 id, the books' id, or the id of a finding or a correction.`,
 		Example: "  tieout explain order-1042\n  tieout explain F-7K2M9QX4B1TC --raw",
 		Args:    cobra.ExactArgs(1),
@@ -58,9 +58,13 @@ func (v view) tell(s *jobs.Story, raw bool) {
 		fact("Target", p.Target.String())
 		fees, other := p.Fees()
 		fact("Fees", strings.TrimSuffix(fmt.Sprint(fees, " and ", other), " and "))
+		fact("Idempotency key", p.Key.String())
+		fact("Quote", p.Quote.String())
 		fact("End-to-end id", p.EndToEnd)
 		fact("Hash", p.Hash)
 		fact("Books", describeBooking(s))
+	} else if s.BooksID == "" {
+		fact("Provider", "an event names it, and the API has not yet shown it")
 	} else {
 		fact("Books", "row "+s.BooksID+", which has no payment")
 	}
@@ -113,6 +117,9 @@ func (v view) timeline(s *jobs.Story) *columns {
 		}
 		text := strings.TrimSuffix(fmt.Sprintf("%s says %s: %s", s.Provider, version.Side().Status(), version.Note), ": ")
 		events = append(events, event{cmp.Or(version.Updated, version.Seen), text + "; read " + version.Seen.Clock(v.zone)})
+	}
+	for _, e := range s.Events {
+		events = append(events, event{e.Received, fmt.Sprintf("Event %s received: %s", e.ID, e.Type)})
 	}
 	if p := s.Payout; p != nil && p.Credit.Due != 0 {
 		events = append(events, event{p.Credit.Due, "The rail's window ends"})
@@ -170,6 +177,7 @@ type storyJSON struct {
 	Payout      *payoutJSON             `json:"payout,omitempty"`
 	Evidence    []claimJSON             `json:"evidence"`
 	Versions    []versionJSON           `json:"versions"`
+	Events      []*ledger.Event         `json:"events,omitempty"`
 	Findings    []findingJSON           `json:"findings"`
 	Corrections []ledger.CorrectionJSON `json:"corrections"`
 	Decisions   []*ledger.Decision      `json:"decisions,omitempty"`
@@ -193,6 +201,7 @@ func (v view) storyObject(s *jobs.Story) storyJSON {
 		Findings:    each(s.Findings, findingObject),
 		Corrections: each(s.Corrections, (*ledger.Correction).JSON),
 		Decisions:   s.Decisions,
+		Events:      s.Events,
 	}
 	if s.Payout != nil {
 		object.Payout = new(v.payoutObject(s.Payout))

@@ -72,7 +72,7 @@ Set it up:     tieout init, then tieout check, then tieout run
 	root.PersistentFlags().StringVar(&a.configPath, "config", "tieout.yaml", "the configuration `FILE`; paths in it are relative to it")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object per line")
 	cobra.EnableCommandSorting = false
-	root.AddCommand(a.demo(), a.init(), a.check(), a.run(), a.findings(), a.explain(), a.transit(), a.evidence(), a.corrections(), a.review(), a.close(), a.balances(), a.schedule(), a.runs(), a.trail(), a.verify(), a.backup())
+	root.AddCommand(a.demo(), a.init(), a.check(), a.run(), a.findings(), a.explain(), a.transit(), a.evidence(), a.corrections(), a.review(), a.replay(), a.close(), a.balances(), a.schedule(), a.listen(), a.runs(), a.trail(), a.verify(), a.backup())
 
 	command, err := root.ExecuteContextC(ctx)
 	if flushErr := a.out.Flush(); flushErr != nil {

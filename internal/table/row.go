@@ -39,8 +39,13 @@ func (r *Row) Errorf(col int, format string, args ...any) error {
 	return fmt.Errorf("%s, column %q: %.80q %w", r.Place(), r.table.Header[col], r.Text(col), fmt.Errorf(format, args...))
 }
 
-// Place returns the file and line.
-func (r *Row) Place() string { return fmt.Sprintf("%s line %d", r.table.Name, r.Line) }
+// Place returns the file and, if the row has one, the line.
+func (r *Row) Place() string {
+	if r.Line == 0 {
+		return r.table.Name
+	}
+	return fmt.Sprintf("%s line %d", r.table.Name, r.Line)
+}
 
 // Width returns how many cells the row has.
 func (r *Row) Width() int { return len(r.cells) }

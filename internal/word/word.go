@@ -2,6 +2,8 @@
 package word
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -17,4 +19,12 @@ func Fold(text string) string {
 		}
 		return -1
 	}, norm.NFKD.String(text))
+}
+
+// OneOf sets a name to text, which must be one of some names.
+func OneOf[N ~string](name *N, text []byte, names []N) error {
+	if *name = N(text); !slices.Contains(names, *name) {
+		return fmt.Errorf("%q is none of %v", text, names)
+	}
+	return nil
 }

@@ -13,7 +13,6 @@ import (
 	"tieout/ledger/books"
 	"tieout/ledger/match"
 	"tieout/ledger/money"
-	"tieout/provider/lumx"
 )
 
 // Books says where the company's records are and how they are written.
@@ -47,7 +46,7 @@ func (c *Config) checkBooks() (err error) {
 	case b.PayoutsBooked != "" && b.PayoutsBooked != match.AtRequest && b.PayoutsBooked != match.WhenSent:
 		return faultf("books.payouts_booked", "%q is not at_request or when_sent", b.PayoutsBooked)
 	}
-	b.source = books.Source{File: c.Path(b.File), Query: b.Query, ProviderWords: lumx.Statuses, Format: c.format(b.Writing, "books")}
+	b.source = books.Source{File: c.Path(b.File), Query: b.Query, ProviderWords: c.providerWords(), Format: c.format(b.Writing, "books")}
 	b.queried = b.Query != ""
 	if b.source.Lines, err = c.listing("books.lines", (*Listing)(b.Lines), books.LineHeadings); err != nil {
 		return err

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -17,20 +16,8 @@ import (
 // check fills in the defaults and refuses what cannot be right.
 func (c *Config) check() error {
 	c.Timezone.Location = cmp.Or(c.Timezone.Location, time.UTC)
-	if len(c.Providers) == 0 {
-		return faultf("providers", "at least one is needed. See config.example.yaml")
-	}
-	for i := range c.Providers {
-		p, key := &c.Providers[i], fmt.Sprintf("providers[%d]", i)
-		if err := p.check(key); err != nil {
-			return err
-		}
-		if slices.ContainsFunc(c.Providers[:i], func(q Provider) bool { return q.Name == p.Name }) {
-			return faultf(key+".name", "another provider is named %q too", p.Name)
-		}
-		if first := c.Providers[0]; p.Environment != first.Environment {
-			return faultf(key, "%s is %s and %s is %s, and those never share a store", p.Name, p.Environment, first.Name, first.Environment)
-		}
+	if err := c.checkProviders(); err != nil {
+		return err
 	}
 	for role := range c.Accounts {
 		if !slices.Contains(ledger.Roles, role) {
@@ -50,7 +37,7 @@ func (c *Config) check() error {
 	if ledger.Day(c.Since) > today {
 		return faultf("since", "%s is in the future, so nothing would be compared", ledger.Day(c.Since))
 	}
-	return cmp.Or(c.checkStore(), c.checkBooks(), c.checkRails(), c.checkEvidence(), c.checkPost(), c.checkClose(), c.checkUnattended())
+	return cmp.Or(c.checkStore(), c.checkBooks(), c.checkRails(), c.checkEvidence(), c.checkPost(), c.checkClose(), c.checkUnattended(), c.checkReplay())
 }
 
 func (c *Config) checkStore() error {

@@ -42,8 +42,11 @@ type Config struct {
 	KeepReports   Duration                         `yaml:"keep_reports"`
 	Wallets       Wallets                          `yaml:"wallets"`
 	Corrections   Corrections                      `yaml:"corrections"`
+	Replay        Replay                           `yaml:"replay"`
 	Owners        Words                            `yaml:"owners"`
 	Accounts      map[ledger.Role]ByCurrency[Text] `yaml:"accounts"`
+
+	Environment ledger.Environment `yaml:"-"` // of every provider
 
 	path  string
 	rails *transit.Rails

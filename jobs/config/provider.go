@@ -2,14 +2,19 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"net/netip"
 	"net/url"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"tieout/internal/retry"
+	"tieout/internal/word"
+	"tieout/ledger"
 	"tieout/provider/rest"
 )
 
@@ -19,38 +24,65 @@ type Kind string
 // The kinds of provider.
 const (
 	Lumx Kind = "lumx"
+	// Mapped is a REST list or an export that the configuration describes.
+	Mapped Kind = "mapped"
 	// Simulated is Lumx's API served on loopback from a file, for as long as a command runs.
 	Simulated Kind = "simulated"
 )
 
-// Environment is which of a provider's worlds the records are from.
-type Environment string
-
-// The environments.
-const (
-	Live    Environment = "live"
-	Sandbox Environment = "sandbox"
-	Local   Environment = "local" // a server on this machine
-)
-
 // Provider is one account at a provider.
 type Provider struct {
-	Name              string      `yaml:"name"`
-	Kind              Kind        `yaml:"kind"`
-	BaseURL           string      `yaml:"base_url"`
-	File              string      `yaml:"file"`
-	Environment       Environment `yaml:"environment"`
-	APIKeyEnv         string      `yaml:"api_key_env"`
-	APIKeyFile        string      `yaml:"api_key_file"`
-	ReferenceKey      string      `yaml:"reference_key"`
-	RequestsPerSecond float64     `yaml:"requests_per_second"`
-	Concurrency       int         `yaml:"concurrency"`
-	Timeout           Duration    `yaml:"timeout"`
-	Tries             int         `yaml:"tries"`
-	ResumeWithin      Duration    `yaml:"resume_within"`
+	Name              string             `yaml:"name"`
+	Kind              Kind               `yaml:"kind"`
+	BaseURL           string             `yaml:"base_url"`
+	File              string             `yaml:"file"`
+	Environment       ledger.Environment `yaml:"environment"`
+	APIKeyEnv         string             `yaml:"api_key_env"`
+	APIKeyFile        string             `yaml:"api_key_file"`
+	ReferenceKey      string             `yaml:"reference_key"`
+	RequestsPerSecond float64            `yaml:"requests_per_second"`
+	Concurrency       int                `yaml:"concurrency"`
+	Timeout           Duration           `yaml:"timeout"`
+	Tries             int                `yaml:"tries"`
+	ResumeWithin      Duration           `yaml:"resume_within"`
+	WebhookSecretEnv  string             `yaml:"webhook_secret_env"`
+	WebhookSecretFile string             `yaml:"webhook_secret_file"`
+	Description       `yaml:",inline"`
 }
 
 var providerName = regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]*$`)
+
+func (c *Config) checkProviders() error {
+	if len(c.Providers) == 0 {
+		return faultf("providers", "at least one is needed. See config.example.yaml")
+	}
+	var first *Provider // that says which environment it is
+	for i := range c.Providers {
+		p, key := &c.Providers[i], fmt.Sprintf("providers[%d]", i)
+		switch err := p.check(key); {
+		case err != nil:
+			return err
+		case slices.ContainsFunc(c.Providers[:i], func(q Provider) bool { return word.Fold(q.Name) == word.Fold(p.Name) }):
+			return faultf(key+".name", "another provider is named %q too", p.Name)
+		case p.Environment == "":
+		case first == nil:
+			first = p
+		case p.Environment != first.Environment:
+			return faultf(key, "%s is %s and %s is %s, and those never share a store", p.Name, p.Environment, first.Name, first.Environment)
+		}
+	}
+	if c.Environment = ledger.Live; first != nil {
+		c.Environment = first.Environment
+	}
+	for i := range c.Providers {
+		if p := &c.Providers[i]; p.Kind == Mapped {
+			if err := c.checkMapped(fmt.Sprintf("providers[%d]", i), p); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
 
 func (p *Provider) check(key string) error {
 	p.Name = strings.ToLower(cmp.Or(p.Name, string(p.Kind)))
@@ -61,8 +93,8 @@ func (p *Provider) check(key string) error {
 	p.Tries = cmp.Or(p.Tries, retry.Default.Tries)
 	p.ResumeWithin = cmp.Or(p.ResumeWithin, Duration(2*time.Hour))
 	switch {
-	case p.Kind != Lumx && p.Kind != Simulated:
-		return faultf(key+".kind", "%q is not a kind of provider. Write lumx", p.Kind)
+	case p.Kind != Lumx && p.Kind != Simulated && p.Kind != Mapped:
+		return faultf(key+".kind", "%q is not a kind of provider. Write lumx, or mapped for any other", p.Kind)
 	case !providerName.MatchString(p.Name):
 		return faultf(key+".name", "%q may hold only letters, digits, dots, dashes and underscores", p.Name)
 	case !(p.RequestsPerSecond > 0):
@@ -71,18 +103,26 @@ func (p *Provider) check(key string) error {
 		return faultf(key+".concurrency", "it must be from 1 to 256")
 	case p.Tries < 1 || p.Tries > 100:
 		return faultf(key+".tries", "it must be from 1 to 100")
-	case p.Environment != "" && p.Environment != Live && p.Environment != Sandbox:
+	case p.Environment != "" && p.Environment != ledger.Live && p.Environment != ledger.Sandbox:
 		return faultf(key+".environment", "%q is not live or sandbox", p.Environment)
-	case (p.Kind == Simulated) != (p.File != ""):
-		return faultf(key+".file", "a simulated provider needs a file, and no other takes one")
+	case p.Kind == Lumx && p.File != "", p.Kind != Mapped && !reflect.ValueOf(p.Description).IsZero():
+		return faultf(key+".kind", "a provider with a file or a mapping needs kind: mapped")
+	case p.Kind == Mapped && p.WebhookSecretEnv+p.WebhookSecretFile != "":
+		return faultf(key+".webhook_secret_env", "only Lumx's events can be received")
+	case p.Kind == Mapped && (p.File == "") == (p.BaseURL == ""):
+		return faultf(key, "give either file, or base_url and lists")
+	case p.Kind == Simulated && p.File == "":
+		return faultf(key+".file", "a simulated provider needs a file")
 	case p.Kind == Simulated:
-		p.Environment = Local
-		return nil
+		p.Environment = ledger.Local
+	case p.File != "":
+		p.ResumeWithin = 0 // the file may have changed
+	default:
+		if err := cmp.Or(p.checkURL(key+".base_url"), checkSecret(key+".api_key", p.APIKeyEnv, p.APIKeyFile)); err != nil {
+			return err
+		}
 	}
-	if err := p.checkURL(key + ".base_url"); err != nil {
-		return err
-	}
-	return checkSecret(key+".api_key", p.APIKeyEnv, p.APIKeyFile)
+	return checkOneOf(key+".webhook_secret", "", p.WebhookSecretEnv, p.WebhookSecretFile)
 }
 
 func (p *Provider) checkURL(key string) error {
@@ -95,11 +135,11 @@ func (p *Provider) checkURL(key string) error {
 		return faultf(key, "it may not hold a password or a query. The key goes in api_key_env")
 	case p.Environment != "":
 	case strings.Contains(strings.ToLower(p.BaseURL), "sandbox"):
-		p.Environment = Sandbox
+		p.Environment = ledger.Sandbox
 	case isLoopback(base):
-		p.Environment = Local
+		p.Environment = ledger.Local
 	default:
-		p.Environment = Live
+		p.Environment = ledger.Live
 	}
 	return nil
 }
@@ -120,15 +160,12 @@ func isLoopback(address *url.URL) bool {
 	return strings.EqualFold(address.Hostname(), "localhost") || err == nil && ip.IsLoopback()
 }
 
-// KeyName says where the provider's key is kept, for an error.
-func (p *Provider) KeyName() string { return secretName(p.APIKeyEnv, p.APIKeyFile) }
-
 // Options returns how to reach a provider, with its key.
 func (c *Config) Options(p *Provider) (rest.Options, error) {
-	options := rest.Options{BaseURL: p.BaseURL, RequestsPerSecond: p.RequestsPerSecond, Concurrency: p.Concurrency,
+	options := rest.Options{BaseURL: p.BaseURL, KeyName: secretName(p.APIKeyEnv, p.APIKeyFile), RequestsPerSecond: p.RequestsPerSecond, Concurrency: p.Concurrency,
 		Timeout: time.Duration(p.Timeout), Retry: retry.Default}
 	options.Retry.Tries = p.Tries
-	if p.Kind == Simulated {
+	if p.File != "" {
 		return options, nil
 	}
 	var err error
@@ -137,7 +174,14 @@ func (c *Config) Options(p *Provider) (rest.Options, error) {
 	}
 	options.Key, err = c.secret("the API key of "+p.Name, p.APIKeyEnv, p.APIKeyFile)
 	if strings.ContainsFunc(options.Key, unicode.IsControl) {
-		err = Errorf("%s holds more than one line. It should hold only the API key", p.KeyName())
+		err = Errorf("%s holds more than one line. It should hold only the API key", options.KeyName)
 	}
+	for prefix, environment := range map[string]ledger.Environment{"sk_test_": ledger.Sandbox, "sk_live_": ledger.Live} {
+		if strings.HasPrefix(options.Key, prefix) && p.Environment != environment && p.Environment != ledger.Local {
+			err = Errorf("%s holds a %s key, and %s is %s. Test and live records never share a store: use the other key, or set environment: %[2]s with a store of its own",
+				options.KeyName, environment, p.Name, p.Environment)
+		}
+	}
+	options.KeyHeader, options.KeyPrefix = p.Auth.Header, strings.TrimLeft(strings.TrimSpace(p.Auth.Prefix)+" ", " ")
 	return options, err
 }

@@ -127,6 +127,9 @@ func agree(provider, books money.Amount) bool {
 }
 
 func (m *matcher) feesDiffer(p *ledger.Payment, booked money.Amount) []difference {
+	if m.leftOut(CheckFee, p.Feeless); p.Feeless {
+		return nil
+	}
 	fees, other := p.Fees()
 	if other.Stated() { // a row has room for one currency
 		m.leftOut(CheckSecondFee, true)

@@ -43,6 +43,9 @@ func (m *matcher) providerFacts(c pair) journal.Facts {
 	if c.row != nil {
 		facts.Returned = p.Returned.Or(m.rules.Terms.restate(c.row.Returned))
 	}
+	if c.row != nil && p.Feeless { // nothing contradicts the books' fee
+		facts.Fees[0] = m.rules.Terms.restate(c.row.Fee).Or(nothing)
+	}
 	switch {
 	case c.arrived():
 		facts.State = ledger.Settled

@@ -52,9 +52,7 @@ func join(register *ledger.Register, payments []*ledger.Payment, rows []*ledger.
 	}
 	j.checkReferences()
 	j.byReference(rest)
-	if !rules.SharedReferences {
-		j.findPaidTwice(rules.Since)
-	}
+	j.findPaidTwice(rules)
 	return j
 }
 
@@ -70,11 +68,13 @@ func (j *joins) under(reference string) []int {
 	for at := j.first[reference]; at != 0; at = j.next[at-1] {
 		places = append(places, int(at-1))
 	}
-	slices.SortFunc(places, func(a, b int) int {
-		p, q := j.payments[a], j.payments[b]
-		return cmp.Or(cmp.Compare(p.Created, q.Created), cmp.Compare(p.ID, q.ID))
-	})
+	slices.SortFunc(places, j.oldestFirst)
 	return places
+}
+
+func (j *joins) oldestFirst(a, b int) int {
+	p, q := j.payments[a], j.payments[b]
+	return cmp.Or(cmp.Compare(p.Created, q.Created), cmp.Compare(p.ID, q.ID))
 }
 
 // attach gives a payment a row. Of several, the one that counts is the first booked
@@ -157,30 +157,4 @@ func (j *joins) likeliest(reference string, kind ledger.Type) int {
 		p, q := j.payments[a], j.payments[b]
 		return cmp.Or(last(p.Type != kind, q.Type != kind), last(!p.MovesMoney(), !q.MovesMoney()))
 	})
-}
-
-// findPaidTwice marks, among the payments of one type paid under one reference, all but
-// the first that is booked. One from before the scope counts as booked. A later payout
-// whose stablecoin has left is marked too, while it may still be stopped.
-func (j *joins) findPaidTwice(since ledger.Instant) {
-	for reference, at := range j.first {
-		if j.next[at-1] == 0 {
-			continue
-		}
-		places := j.under(reference)
-		slices.SortStableFunc(places, func(a, b int) int {
-			p, q := j.payments[a], j.payments[b]
-			return cmp.Or(last(!p.State.Paid(), !q.State.Paid()), last(p.Updated >= since, q.Updated >= since), last(j.rows[a] == nil, j.rows[b] == nil))
-		})
-		original := map[ledger.Type]int{}
-		for _, place := range places {
-			p := j.payments[place]
-			switch first, seen := original[p.Type]; {
-			case !seen && p.State.Paid():
-				original[p.Type] = place
-			case seen && (p.State.Paid() || p.State == ledger.Pending && p.Debited && p.Created > j.payments[first].Created):
-				j.paidTwice[place] = first
-			}
-		}
-	}
 }

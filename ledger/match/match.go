@@ -139,7 +139,9 @@ func Match(in Input, rules *Rules) Result {
 	m.markUnreadableLines(rows)
 	m.credits = map[int]ledger.Credit{}
 	m.payments = m.withEvidence()
-	m.joins = join(in.Register, m.payments, rows, rules)
+	joinable, apart := m.joinable(rows)
+	m.joins = join(in.Register, m.payments, joinable, rules)
+	m.joins.orphans = append(m.joins.orphans, apart...)
 	m.survey()
 	var disputed []int // judged last, once it is known whether a link_conflict covers them
 	for place, p := range m.payments {

@@ -165,6 +165,8 @@ func (m *matcher) booked(c pair) Outcome {
 		outcome = Unchecked
 	case (m.fresh(p.Updated, m.Now) || m.freshRow(row)) && !slices.ContainsFunc(findings, isReversal):
 		outcome = m.timing(findings...)
+	case m.aheadOfExport(p, row, findings[0].Kind):
+		outcome = m.awaitExport(c, findings)
 	case booksAhead(p, row, findings[0].Kind) && p.Presence != ledger.Fetched:
 		m.reread(p.ID)
 		outcome = Unchecked

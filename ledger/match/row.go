@@ -17,6 +17,8 @@ func (m *matcher) extraRow(c pair, row *ledger.Row, first Outcome) Outcome {
 		return m.void(row, c.p)
 	case !c.p.Present(), m.mayHaveAnother(row, cmp.Or(row.Customer, c.p.Customer)):
 		return Unchecked
+	case row.ProviderID == "" && row.Changed() != 0 && m.uncovered(row):
+		return m.outside(row)
 	}
 	finding := m.conflict(c.p, row)
 	if finding != nil {
@@ -63,6 +65,8 @@ func (m *matcher) orphan(row *ledger.Row) Outcome {
 		return Unchecked
 	case row.ProviderID == "" && !m.complete && m.delivered.rows[row.ID] != nil:
 		return Unchecked // no entry can be worked out for it now, so it would look uncorrected
+	case m.uncovered(row):
+		return m.outside(row)
 	}
 
 	if row.ProviderID != "" && m.Answers[row.ProviderID] != NoSuchPayment {
@@ -83,7 +87,7 @@ func (m *matcher) alone(row *ledger.Row, beside *ledger.Payment, outcome Outcome
 // account records what became of a row.
 func (m *matcher) account(row *ledger.Row, outcome Outcome) {
 	m.Tally.Books.add(outcome, row.Source)
-	if outcome == Unchecked || outcome == InTiming {
+	if outcome == Unchecked || outcome == InTiming || outcome == Uncovered {
 		m.Undecided[ledger.RowSubject(m.Register.Provider, row.ID)] = true
 	}
 }

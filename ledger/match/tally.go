@@ -19,11 +19,12 @@ const (
 	InTiming                  // it differs, but changed moments ago
 	NoMoney                   // it moved no money and has no counterpart
 	OutOfScope                // it last changed before the scope begins
+	Uncovered                 // a row from days that the provider's exports do not cover
 	Repeated                  // a row that the books delivered twice
 	Outcomes                  // how many there are
 )
 
-var outcomeNames = [...]string{"not checked", "agreed", "corrected", "in a finding", "timing", "moved no money", "out of scope", "repeated"}
+var outcomeNames = [...]string{"not checked", "agreed", "corrected", "in a finding", "timing", "moved no money", "out of scope", "outside the exports", "repeated"}
 
 func (o Outcome) String() string { return outcomeNames[o] }
 
@@ -74,6 +75,8 @@ type Tally struct {
 	LeftOut         [Checks]int                              // on how many joined rows each check had nothing to compare
 	Rounding        money.Totals                             // provider less books, where rounding made amounts agree
 	Credited        [ledger.Grades]map[money.Currency]*Count // payouts, at their target amounts
+	Undated         int                                      // rows with no payment in the exports, and no date to say whether they should have
+	LatestUncovered ledger.Instant
 	habits          habits
 }
 

@@ -34,7 +34,7 @@ func (m *matcher) finding(kind ledger.Kind, p *ledger.Payment, row *ledger.Row, 
 		f.InBooks, f.AtStake = row.Side(), row.Source.Or(row.Target)
 	}
 	if p != nil {
-		f.AtProvider, f.AtStake = p.Side(), p.Source.Or(f.AtStake)
+		f.AtProvider, f.AtStake = p.Side(), p.Source.Or(f.AtStake).Or(p.Target)
 	}
 	return f
 }
@@ -57,16 +57,6 @@ func describe(kind ledger.Type, amount money.Amount) string {
 }
 
 func (m *matcher) day(at ledger.Instant) string { return at.Day(m.rules.Zone).String() }
-
-func (m *matcher) paidTwice(p *ledger.Payment, row *ledger.Row, first *ledger.Payment) *ledger.Finding {
-	action := "Ask the recipient for the money back."
-	if p.Type == ledger.OnRamp {
-		action = "Refund the payer, or apply the money to another order."
-	}
-	return m.finding(ledger.PaidTwice, p, row,
-		fmt.Sprintf("This %s was paid under the same reference as payment %s.", describe(p.Type, p.Source), first.ID),
-		action+" If payments may share a reference, set matching.shared_references.")
-}
 
 func (m *matcher) missingInBooks(p *ledger.Payment) *ledger.Finding {
 	message := fmt.Sprintf("The provider has this %s as %s, and the books have no row for it.", describe(p.Type, p.Source), p.State)

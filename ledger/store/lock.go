@@ -18,6 +18,7 @@ type lockName string
 
 const (
 	runLock       lockName = "run"
+	versionsLock  lockName = "versions"
 	migrationLock lockName = "migration"
 	evidenceLock  lockName = "evidence"
 	scheduleLock  lockName = "schedule"
@@ -29,7 +30,16 @@ var ErrBusy = errors.New("another run is using this store. Wait for it to finish
 
 // LockRun takes the store's one run lock. Unless it may wait, it returns ErrBusy.
 func (s *Store) LockRun(ctx context.Context, wait bool) (release func(), err error) {
-	return s.lock(ctx, runLock, wait)
+	releaseRun, err := s.lock(ctx, runLock, wait)
+	if err != nil {
+		return nil, err
+	}
+	releaseVersions, err := s.lock(ctx, versionsLock, true) // whoever has it without the run lock has it for a moment
+	if err != nil {
+		releaseRun()
+		return nil, err
+	}
+	return func() { releaseVersions(); releaseRun() }, nil
 }
 
 // LockSchedule takes the lock under which a host does what is due, or returns ErrBusy.

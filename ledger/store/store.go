@@ -20,6 +20,7 @@ import (
 	_ "modernc.org/sqlite" // the driver named sqlite
 
 	"tieout/internal/postgres"
+	"tieout/ledger"
 )
 
 //go:embed migrations/*.sql
@@ -32,6 +33,8 @@ type Store struct {
 	db    *sqlx.DB
 	file  string   // empty for PostgreSQL
 	locks sync.Map // the connection that holds each advisory lock, by name
+
+	versionKeys, documentKeys keys
 }
 
 // Open opens the store at a file's path or a postgres:// URL, and creates it or brings
@@ -48,7 +51,7 @@ func Open(ctx context.Context, location string) (*Store, error) {
 }
 
 // Try checks that a store could be used for an environment, and creates nothing.
-func Try(ctx context.Context, location, environment string) error {
+func Try(ctx context.Context, location string, environment ledger.Environment) error {
 	if _, err := os.Stat(location); !postgres.IsURL(location) && errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -136,7 +139,7 @@ var ErrMixed = errors.New("sandbox and live records never share a store")
 
 // Claim marks a new store as holding one environment's records, and refuses a store
 // that holds another's.
-func (s *Store) Claim(ctx context.Context, environment string) error {
+func (s *Store) Claim(ctx context.Context, environment ledger.Environment) error {
 	const claim = `INSERT INTO tieout_settings (name, value) VALUES ('environment', ?) ON CONFLICT (name) DO NOTHING`
 	if _, err := s.db.ExecContext(ctx, s.db.Rebind(claim), environment); err != nil {
 		return err
@@ -144,8 +147,8 @@ func (s *Store) Claim(ctx context.Context, environment string) error {
 	return s.checkEnvironment(ctx, environment)
 }
 
-func (s *Store) checkEnvironment(ctx context.Context, environment string) error {
-	var held string
+func (s *Store) checkEnvironment(ctx context.Context, environment ledger.Environment) error {
+	var held ledger.Environment
 	err := s.db.GetContext(ctx, &held, `SELECT value FROM tieout_settings WHERE name = 'environment'`)
 	if errors.Is(err, sql.ErrNoRows) || err == nil && held == environment {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"github.com/goccy/go-json"
 
@@ -28,8 +29,6 @@ type Sweep struct {
 	store    *Store
 	step     int
 	finished bool
-	version  int32 // the last key given out
-	document int64
 
 	batch batch
 }
@@ -62,6 +61,20 @@ type progress struct {
 	Seen  []int32
 }
 
+// keys holds the last key given out in a table. Several providers' sweeps share them.
+type keys struct{ atomic.Int64 }
+
+func (s *Store) loadKeys(t *transaction) {
+	for k, query := range map[*keys]string{
+		&s.versionKeys:  `SELECT coalesce(max(version), 0) FROM tieout_versions`,
+		&s.documentKeys: `SELECT coalesce(max(document), 0) FROM tieout_documents`,
+	} {
+		var stored int64
+		t.get(&stored, query)
+		k.Add(max(0, stored-k.Load())) // two at once can only leave a gap
+	}
+}
+
 // Sweep begins a sweep, or takes up an unfinished one that began after staleBefore.
 func (s *Store) Sweep(ctx context.Context, provider ledger.Name, now, staleBefore ledger.Instant) (*Sweep, error) {
 	register, err := s.Register(ctx, provider)
@@ -71,8 +84,7 @@ func (s *Store) Sweep(ctx context.Context, provider ledger.Name, now, staleBefor
 	w := &Sweep{Register: register, Started: now, Lists: map[ledger.Name]ledger.List{}, store: s}
 	if err := s.write(ctx, func(t *transaction) {
 		t.exec(`DELETE FROM tieout_progress WHERE provider = ? AND (started_at < ? OR started_at > ?)`, provider.String(), staleBefore, now)
-		t.get(&w.version, `SELECT coalesce(max(version), 0) FROM tieout_versions`)
-		t.get(&w.document, `SELECT coalesce(max(document), 0) FROM tieout_documents`)
+		s.loadKeys(t)
 	}); err != nil {
 		return nil, err
 	}
@@ -104,16 +116,15 @@ func (w *Sweep) Enter(record *ledger.Record, presence ledger.Presence) {
 		return
 	}
 
-	w.version++
+	key := int32(w.store.versionKeys.Add(1))
 	if len(b.documents) == 0 || len(b.documents[len(b.documents)-1].body) >= documentBytes {
-		w.document++
-		b.documents = append(b.documents, document{w.document, make([]byte, 0, documentBytes+4096)})
+		b.documents = append(b.documents, document{w.store.documentKeys.Add(1), make([]byte, 0, documentBytes+4096)})
 	}
 	d := &b.documents[len(b.documents)-1]
 	v := version{Payment: record.Payment, place: place, hash: record.Hash, document: d.key, start: len(d.body), end: len(d.body) + len(record.JSON)}
 	d.body = append(append(d.body, record.JSON...), '\n')
 	if change == ledger.Outdated {
-		v.Version = w.version
+		v.Version = key
 		b.outdated = append(b.outdated, v)
 		return
 	}
@@ -124,7 +135,7 @@ func (w *Sweep) Enter(record *ledger.Record, presence ledger.Presence) {
 	} else if w.NewVersions++; current.Version != 0 {
 		b.superseded = append(b.superseded, current.Version)
 	}
-	current.Version = w.version
+	current.Version = key
 	v.Payment = *current
 	b.versions = append(b.versions, v)
 }

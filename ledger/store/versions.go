@@ -12,14 +12,15 @@ const (
 	unfunded = 1 << iota
 	debited
 	bare
+	feeless
 )
 
 const paymentColumns = `version, id, reference, end_to_end, type, state, step, note, rail, customer, sender, recipient,
-	source, target, provider_fee, partner_fee, returned, rate, created_at, updated_at, paid_at, marks, trace`
+	source, target, provider_fee, partner_fee, returned, rate, created_at, updated_at, paid_at, marks, trace, idempotency_key, quote`
 
 func paymentValues(p *ledger.Payment, more ...any) []any {
 	var marks int64
-	for mark, set := range [...]bool{p.Unfunded, p.Debited, p.Bare} {
+	for mark, set := range [...]bool{p.Unfunded, p.Debited, p.Bare, p.Feeless} {
 		if set {
 			marks |= 1 << mark
 		}
@@ -27,21 +28,21 @@ func paymentValues(p *ledger.Payment, more ...any) []any {
 	return append([]any{int64(p.Version), p.ID, p.Reference, p.EndToEnd, p.Type.String(), p.State.String(), p.Step.String(), p.Note.String(),
 		p.Rail.String(), p.Customer.String(), p.From.String(), p.To.String(),
 		p.Source.Text(), p.Target.Text(), p.ProviderFee.Text(), p.PartnerFee.Text(), p.Returned.Text(), p.Rate.Text(),
-		int64(p.Created), int64(p.Updated), int64(p.PaidAt), marks, int64(p.Trace)}, more...)
+		int64(p.Created), int64(p.Updated), int64(p.PaidAt), marks, int64(p.Trace), p.Key.String(), p.Quote.String()}, more...)
 }
 
 func paymentFields(p *ledger.Payment, more ...any) []any {
 	return append([]any{&p.Version, &p.ID, &p.Reference, &p.EndToEnd, asText{&p.Type}, asText{&p.State}, asText{&p.Step}, asText{&p.Note},
 		asText{&p.Rail.Name}, asText{&p.Customer}, asText{&p.From}, asText{&p.To},
 		asText{&p.Source}, asText{&p.Target}, asText{&p.ProviderFee}, asText{&p.PartnerFee}, asText{&p.Returned}, asText{&p.Rate},
-		(*int64)(&p.Created), (*int64)(&p.Updated), (*int64)(&p.PaidAt), asMarks{p}, &p.Trace}, more...)
+		(*int64)(&p.Created), (*int64)(&p.Updated), (*int64)(&p.PaidAt), asMarks{p}, &p.Trace, asText{&p.Key}, asText{&p.Quote}}, more...)
 }
 
 type asMarks struct{ *ledger.Payment }
 
 func (a asMarks) Scan(column any) error {
 	marks, _ := column.(int64)
-	a.Unfunded, a.Debited, a.Bare = marks&unfunded != 0, marks&debited != 0, marks&bare != 0
+	a.Unfunded, a.Debited, a.Bare, a.Feeless = marks&unfunded != 0, marks&debited != 0, marks&bare != 0, marks&feeless != 0
 	return nil
 }
 
@@ -72,13 +73,14 @@ func (a *appending) Scan(column any) error {
 	return nil
 }
 
-// IndexVersions lets a payment be looked up by id or reference. It is not part of the
+// IndexVersions lets a payment be looked up by id, reference or place. It is not part of the
 // migration because building the indexes once, after the first sweep, takes a fraction
 // of the time that keeping them up during it would.
 func (s *Store) IndexVersions(ctx context.Context) error {
 	return s.write(ctx, func(t *transaction) {
 		t.exec(`CREATE INDEX IF NOT EXISTS tieout_versions_id ON tieout_versions (id)`)
 		t.exec(`CREATE INDEX IF NOT EXISTS tieout_versions_reference ON tieout_versions (reference)`)
+		t.exec(`CREATE INDEX IF NOT EXISTS tieout_versions_place ON tieout_versions (place, provider)`)
 	})
 }
 

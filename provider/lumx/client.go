@@ -9,44 +9,28 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 
 	"github.com/goccy/go-json"
 
 	"tieout/internal/retry"
 	"tieout/ledger"
 	"tieout/ledger/money"
+	"tieout/provider"
 	"tieout/provider/rest"
 )
 
 const pageSize = 100
 
-// Client reads one Lumx account. It is safe for many goroutines.
+// Client reads one Lumx account. It is a provider.Reader.
 type Client struct {
 	*rest.Client
 	reference []string // the path to the reference in the metadata
-	spellings sync.Map // of the ids that Lumx does not write as they are compared
 }
 
 // New returns a client. referenceKey is the reference's place in the metadata, with
 // dots for nesting.
 func New(options rest.Options, referenceKey string) *Client {
-	options.KeyHeader, options.KeyPrefix = "Authorization", "Bearer "
 	return &Client{Client: rest.New(options), reference: strings.Split(referenceKey, ".")}
-}
-
-func (c *Client) noteSpelling(id string, written text) {
-	if id != string(written) {
-		c.spellings.Store(id, string(written))
-	}
-}
-
-// spelling returns an id as Lumx writes it, which is how it is asked for.
-func (c *Client) spelling(id string) string {
-	if written, differs := c.spellings.Load(id); differs {
-		return written.(string)
-	}
-	return id
 }
 
 // Customers lists the customers. With an error, it returns those that it had read.
@@ -61,9 +45,8 @@ func (c *Client) Customers(ctx context.Context) ([]ledger.Customer, error) {
 		if err := json.Unmarshal(row, &customer); err != nil || customer.ID == "" {
 			return fmt.Errorf("a customer has no readable id: %.80q", row)
 		}
-		if id := ledger.Key(string(customer.ID)); !seen[id] {
+		if id := c.Key(string(customer.ID)); !seen[id] {
 			seen[id] = true
-			c.noteSpelling(id, customer.ID)
 			customers = append(customers, ledger.Customer{
 				ID: ledger.NameOf(id), Name: ledger.Storable(string(cmp.Or(customer.LegalName, customer.Name))), Held: held(customer.Verification.Status),
 			})
@@ -71,21 +54,24 @@ func (c *Client) Customers(ctx context.Context) ([]ledger.Customer, error) {
 		return nil
 	})
 	if retry.Status(err) == http.StatusForbidden {
-		err = fmt.Errorf("%w (%w)", rest.ErrKeyRefused, err)
+		err = c.Refused(err)
 	}
 	return customers, err
 }
 
-// HeldAccounts returns, for each customer that has one, a virtual account that is under
-// a compliance hold.
-func (c *Client) HeldAccounts(ctx context.Context) (map[ledger.Name]string, error) {
-	accounts := map[ledger.Name]string{}
+// Account is a customer's virtual account.
+type Account struct {
+	Customer ledger.Name
+	Held     bool // under a compliance hold
+}
+
+// Accounts lists the virtual accounts by id. With an error, it returns those that it had read.
+func (c *Client) Accounts(ctx context.Context) (map[string]Account, error) {
+	accounts := map[string]Account{}
 	return accounts, c.each(ctx, "/accounts", func(row []byte) error {
 		var account struct{ ID, CustomerID, Status text }
 		err := json.Unmarshal(row, &account)
-		if customer := ledger.NameOf(ledger.Key(string(account.CustomerID))); held(account.Status) && customer != 0 {
-			accounts[customer] = max(accounts[customer], ledger.Key(string(account.ID)))
-		}
+		accounts[ledger.Key(string(account.ID))] = Account{ledger.NameOf(ledger.Key(string(account.CustomerID))), held(account.Status)}
 		return err
 	})
 }
@@ -106,10 +92,10 @@ func (c *Client) each(ctx context.Context, path string, visit func(row []byte) e
 }
 
 // Payments reads a customer's transactions, or everyone's, from where the list had got to.
-func (c *Client) Payments(ctx context.Context, list ledger.List, keep func([]ledger.Record, ledger.List) error) error {
+func (c *Client) Payments(ctx context.Context, list ledger.List, keep provider.Keep) error {
 	query := url.Values{}
 	if list.Customer.ID != 0 {
-		query.Set("customerId", c.spelling(list.Customer.ID.String()))
+		query.Set("customerId", c.Spelling(list.Customer.ID.String()))
 	}
 	var records []ledger.Record
 	return rest.Walk(list, func(cursor string) (rest.Page, error) {
@@ -135,13 +121,13 @@ func (c *Client) Total(ctx context.Context) (int, error) {
 
 // Payment reads one transaction. It returns nil where the provider has no such id.
 func (c *Client) Payment(ctx context.Context, id string) (*ledger.Record, error) {
-	if strings.Trim(id, ".") == "" { // it would be a step in the path
+	if !rest.Askable(id) {
 		return nil, nil
 	}
 	var record ledger.Record
-	err := c.Get(ctx, "/transactions/"+url.PathEscape(c.spelling(id)), nil, func(body []byte) error {
+	err := c.Get(ctx, "/transactions/"+url.PathEscape(c.Spelling(id)), nil, func(body []byte) error {
 		if !json.Valid(body) {
-			return notJSON(body)
+			return rest.NotJSON(body)
 		}
 		if record = c.Read(body); record.ID != id {
 			return retry.Final(fmt.Errorf("the answer is not that transaction: %.80q", body))
@@ -149,8 +135,7 @@ func (c *Client) Payment(ctx context.Context, id string) (*ledger.Record, error)
 		record.Bare = false
 		return nil
 	})
-	switch retry.Status(err) {
-	case http.StatusNotFound, http.StatusBadRequest, http.StatusUnprocessableEntity: // no such id, or not even an id
+	if rest.NoSuch(err) {
 		return nil, nil
 	}
 	if err != nil {
@@ -163,14 +148,14 @@ func (c *Client) Payment(ctx context.Context, id string) (*ledger.Record, error)
 // where Lumx shows no wallets, as for a customer that is not approved.
 func (c *Client) Balances(ctx context.Context, customer ledger.Name) (money.Totals, error) {
 	var totals money.Totals
-	err := c.Get(ctx, "/customers/"+url.PathEscape(c.spelling(customer.String())), url.Values{"includeBalances": {"true"}}, func(body []byte) error {
+	err := c.Get(ctx, "/customers/"+url.PathEscape(c.Spelling(customer.String())), url.Values{"includeBalances": {"true"}}, func(body []byte) error {
 		var answer struct {
 			Wallets []struct {
 				Balances *[]struct{ Currency, Amount text }
 			}
 		}
 		if err := json.Unmarshal(body, &answer); err != nil && !json.Valid(body) {
-			return notJSON(body)
+			return rest.NotJSON(body)
 		} else if err != nil {
 			return retry.Final(fmt.Errorf("the answer is not a customer with wallets: %.80q", body))
 		}

@@ -3,7 +3,6 @@ package lumx
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"strconv"
@@ -35,7 +34,7 @@ func (c *Client) page(ctx context.Context, path string, query url.Values, cursor
 			paging
 		}
 		if err := json.Unmarshal(body, &answer); err != nil && !json.Valid(body) {
-			return notJSON(body)
+			return rest.NotJSON(body)
 		} else if err != nil || answer.Data == nil {
 			return retry.Final(fmt.Errorf(`the answer is not a page with a list under "data": %.80q`, body))
 		}
@@ -43,13 +42,6 @@ func (c *Client) page(ctx context.Context, path string, query url.Values, cursor
 		return nil
 	})
 	return rows, page, err
-}
-
-func notJSON(body []byte) error {
-	if len(body) == 0 {
-		return errors.New("the answer is empty")
-	}
-	return fmt.Errorf("the answer is not whole JSON; it begins %.40q", body)
 }
 
 func (p paging) or(q paging) paging {

@@ -2,7 +2,6 @@ package lumx
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -41,10 +40,11 @@ func (c *Client) Read(raw []byte) ledger.Record {
 	record := ledger.Record{JSON: raw, Hash: ledger.Storable(string(cmp.Or(tx.State.Blockchain.TransactionHash,
 		tx.State.Receipt.Blockchain.TransactionHash, tx.State.TransactionHash, tx.State.Receipt.TransactionHash)))}
 	p := &record.Payment
-	p.ID = r.key("id", tx.ID)
-	c.noteSpelling(p.ID, tx.ID)
+	if p.ID = r.key("id", tx.ID); p.ID != string(tx.ID) {
+		c.Key(string(tx.ID))
+	}
 	if p.ID == "" {
-		p.ID = fmt.Sprintf("(no id: %.6x)", sha256.Sum256(raw))
+		p.ID = ledger.NoID(raw)
 		r.fail(errors.New("id is missing"))
 	} else {
 		p.Bare = absent(tx.Metadata) && absent(tx.Request.Metadata)

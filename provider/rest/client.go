@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -20,9 +21,10 @@ import (
 // Options say where an API is and how hard it may be asked.
 type Options struct {
 	BaseURL           string
-	KeyHeader         string // such as Authorization
-	KeyPrefix         string // such as "Bearer "
+	KeyHeader         string // empty for a bearer token
+	KeyPrefix         string // with its space
 	Key               string
+	KeyName           string // where it is kept, for an error
 	RequestsPerSecond float64
 	Concurrency       int
 	Timeout           time.Duration
@@ -47,10 +49,15 @@ type Client struct {
 	requests atomic.Int64
 	refusals atomic.Int64
 	failures atomic.Int64 // in a row
+
+	spellings sync.Map // of the ids that the provider does not write as they are compared
 }
 
 // New returns a client.
 func New(options Options) *Client {
+	if options.KeyHeader == "" {
+		options.KeyHeader, options.KeyPrefix = "Authorization", cmp.Or(options.KeyPrefix, "Bearer ")
+	}
 	return &Client{options: options, http: options.Network.NewClient(options.Timeout, options.Concurrency), pace: newPace(options.RequestsPerSecond)}
 }
 
@@ -117,7 +124,7 @@ func (c *Client) conclude(path string, tries int, err error) error {
 		c.failures.Store(0)
 		return nil
 	case code == http.StatusUnauthorized:
-		return fmt.Errorf("%w (%w)", ErrKeyRefused, err)
+		return c.Refused(err)
 	case code == http.StatusTooManyRequests:
 		c.failures.Add(downAfter / 2) // each of these has waited far longer
 		err = fmt.Errorf("%w, for longer than tieout waits", err)
@@ -129,6 +136,11 @@ func (c *Client) conclude(path string, tries int, err error) error {
 		err = errors.New(text)
 	}
 	return fmt.Errorf("GET %s: %w", path, err)
+}
+
+// Refused returns the error for an answer that means that the key is no good.
+func (c *Client) Refused(err error) error {
+	return fmt.Errorf("%w (%w). Check %s, and that the key is for %s", ErrKeyRefused, err, c.options.KeyName, c.options.BaseURL)
 }
 
 // struck is what stands for the key in an error. A key of a few letters is no secret, and

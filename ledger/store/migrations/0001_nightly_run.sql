@@ -56,7 +56,7 @@ CREATE TABLE tieout_versions (
     created_at   BIGINT NOT NULL,
     updated_at   BIGINT NOT NULL,
     paid_at      BIGINT NOT NULL,
-    marks        SMALLINT NOT NULL, -- 1 unfunded, 2 debited, 4 listed without metadata
+    marks        SMALLINT NOT NULL, -- 1 unfunded, 2 debited, 4 listed without metadata, 8 silent on fees
     trace        BIGINT NOT NULL,
     hash         TEXT NOT NULL,
     seen_at      BIGINT NOT NULL,
