@@ -183,7 +183,7 @@ func (m *matcher) firstLook(g *gap) {
 		}
 		net, moved := &g.net[c.Movement], c.Basis.Books != g.basis.Books
 		switch lines, _ := m.linesOf(c, g); {
-		case c.Showing == ledger.Unseen && c.Basis.Reverses != nil && moved && len(journal.Sum(*net, lines)) == 0 &&
+		case c.Showing == ledger.Unseen && c.Basis.Reverses != nil && moved && (g.filing == nil || !m.Books.Ledger.Marked) && len(journal.Sum(*net, lines)) == 0 &&
 			!slices.ContainsFunc(g.delivered, func(d *ledger.Correction) bool { return d.Showing == ledger.NotShown }):
 			// The books followed a reversal too, so it was no catch-up that moved them before.
 			for _, id := range append(slices.Clip(c.Basis.Reverses), c.ID) {
