@@ -66,7 +66,7 @@ func (c *company) misread(event sim.Payment) row {
 		heard.refund = event.Source.Mul(udecimal.MustParse("0.98"))
 	case ramp && c.mishap(7):
 		heard.says.PartnerFee = udecimal.Zero
-	case ramp && c.mishap(7):
+	case ramp && c.mishap(8):
 		heard.says.Target = event.Target.Add(pick(c.dice, udecimal.MustParse("0.01"), udecimal.MustParse("-25")))
 	}
 	return heard
