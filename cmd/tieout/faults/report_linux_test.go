@@ -22,7 +22,7 @@ func (p *process) killOn(event int, folder string) {
 	p.w.Cleanup(func() { _ = dir.Close() }) // it was only watched
 	for _, call := range [][2]int{{syscall.F_SETOWN, p.command.Process.Pid}, {syscall.F_SETSIG, int(syscall.SIGKILL)}, {syscall.F_NOTIFY, event}} {
 		if _, _, errno := syscall.Syscall(syscall.SYS_FCNTL, dir.Fd(), uintptr(call[0]), uintptr(call[1])); errno != 0 {
-			p.w.Skipf("needs a kernel with F_NOTIFY: %v", errno)
+			p.w.Skipf("this kernel has no F_NOTIFY: %v", errno)
 		}
 	}
 }
