@@ -1,5 +1,6 @@
-# The image needs only the binary and the public certificate authorities. The configuration
-# has store and reports under /var/lib/tieout, and api_key_file: /run/secrets/tieout/lumx-key.
+# The image needs only the binary, as its entrypoint, and the public certificate authorities.
+# The configuration has store and reports under /var/lib/tieout, and
+# api_key_file: /run/secrets/tieout/lumx-key.
 # Copy this with "balances" for "run" and the schedule "0 0 1 * *", for the month-end close.
 apiVersion: batch/v1
 kind: CronJob
@@ -19,7 +20,11 @@ spec:
       template:
         spec:
           restartPolicy: Never
-          securityContext: {runAsNonRoot: true, runAsUser: 65532, fsGroup: 65532}
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: 65532
+            fsGroup: 65532
+            fsGroupChangePolicy: OnRootMismatch # or each start opens the store and reports to the group
           containers:
             - name: tieout
               image: registry.example.com/tieout:latest
