@@ -23,6 +23,8 @@ providers:
     #tries: 7                       # for one request, after errors
     #resume_within: 2h              # an interrupted sweep that began longer ago starts again
     #environment: live              # or sandbox; needed only where a proxy hides it from base_url
+    #webhook_secret_env: LUMX_WEBHOOK_SECRET   # only for tieout listen; see docs/events.md
+  # Any other provider has kind: mapped; docs/providers.md lists its keys.
 
 books:
   # A CSV or xlsx file with one row for each payment. For PostgreSQL, put in its place
@@ -63,7 +65,7 @@ books:
 #  outlier_percent: 2
 #  fees:                        # the provider's agreed fees; the first line that fits counts
 #    - {type: off_ramp, rail: SWIFT, currency: USD, from: 2026-10-01, basis_points: 15, flat: 25}
-#    - {basis_points: 15, flat: 1}
+#    - {provider: lumx, basis_points: 15, flat: 1}   # by default, the first provider's
 #rates:                         # adds a reporting currency to the pack
 #  file: rates.csv
 #  currency: USD
@@ -85,6 +87,11 @@ books:
 #    token_header: X-Api-Key    # by default Authorization, as a bearer token
 #    timeout: 30s
 #    tries: 7
+
+# Your own webhook handler, for tieout replay; see docs/events.md.
+#replay:
+#  url: https://app.example.com/webhooks/lumx
+#  secret_env: REPLAY_SECRET
 
 # Running unattended; see docs/operations.md.
 #schedule:

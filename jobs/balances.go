@@ -126,6 +126,9 @@ func (r *Results) strangers(ctx context.Context, movements []ledger.Outside) (st
 		seen[customer] = true
 	}
 	for _, register := range registers {
+		if len(register.Payments) > 0 {
+			seen[register.Provider] = true // its own wallet, where it shows no others
+		}
 		for _, p := range register.Payments {
 			seen[p.Customer], seen[p.To] = true, true
 		}

@@ -155,6 +155,11 @@ func (k *closer) run(ctx context.Context, run ledger.Run) error {
 	if err := k.gather(ctx, c); err != nil {
 		return err
 	}
+	for _, s := range k.sweeps {
+		if span, _ := s.coverage.Span(in.Start(), 0); s.coverage.Spans != nil && span.To < in.CutOff() && in.CutOff() < in.Now {
+			night.Problems = append(night.Problems, fmt.Sprintf("%s: Its exports cover %s, and so not all of %s.", s.name, reports.Spans(s.coverage.Spans, k.rules.Zone), k.Month))
+		}
+	}
 	k.pack.Pack, k.pack.Night, k.pack.Lines = period.Close(in), night, c.books.Ledger != nil
 	if len(night.Problems) == 0 { // else a difference may only be what was not read
 		c.results = append(c.results, match.Result{Findings: k.pack.Findings, Proves: k.Month})
@@ -172,7 +177,7 @@ func (k *closer) gather(ctx context.Context, c *comparison) (err error) {
 	}
 	var customers []ledger.Name
 	for i, s := range k.sweeps {
-		provider, straddles := period.Provider{Name: s.name, Result: &c.results[i], Customers: s.coverage.Lists}, in.Straddles()
+		provider, straddles := period.Provider{Name: s.name, Result: &c.results[i], Customers: s.coverage.Lists, Pooled: s.lumx == nil}, in.Straddles()
 		var ids []string
 		for _, p := range s.saved.Register.Payments {
 			if straddles(p) {
@@ -187,9 +192,17 @@ func (k *closer) gather(ctx context.Context, c *comparison) (err error) {
 		}
 		in.Providers = append(in.Providers, provider)
 		for _, list := range s.coverage.Lists {
-			if list.Customer.ID != 0 {
+			if list.Customer.ID != 0 && !provider.Pooled {
 				customers = append(customers, list.Customer.ID)
 			}
+		}
+		if provider.Pooled {
+			customers = append(customers, s.name)
+		}
+		if held, err := k.config.ReadHeld(ctx, s.settings, k.Month); err != nil {
+			return err
+		} else if held != nil && in.CutOff() < in.Now {
+			in.Readings[s.name] = ledger.Reading{Customer: s.name, At: in.CutOff(), Balances: held}
 		}
 	}
 	for i, b := range in.Opening.Balances {

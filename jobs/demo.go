@@ -28,6 +28,27 @@ providers:
     kind: simulated     # Lumx's API, served on loopback from this file while a command runs
     file: lumx.json
     requests_per_second: 100
+  - name: payouts
+    kind: mapped        # a second provider, read from its export
+    file: payouts.csv
+    covers: {from: FROM, through: THROUGH}
+    balances: payouts-balances.csv
+    fields:
+      id: id
+      idempotency_key: idempotency_key
+      quote_id: quote_id
+      status: status
+      reason: error_code
+      source_amount: amount
+      source_currency: currency
+      target_amount: amount_ves
+      provider_fee: fee
+      fee_currency: currency
+      created_at: created_at
+      updated_at: updated_at
+    defaults: {type: off_ramp, rail: pago_movil, target_currency: VES}
+    reference_pattern: '(.+)-retry\d+'
+    statuses: {pending: processing, settled: succeeded}
 books:
   file: books.csv
   payouts_booked: when_sent
@@ -59,7 +80,7 @@ type Demo struct {
 	Month   ledger.Month // one to close
 }
 
-// WriteDemo fills a folder with a simulated provider, books and a configuration. It starts
+// WriteDemo fills a folder with a simulated provider, another's export, books and a configuration. It starts
 // an earlier demo afresh, and refuses a folder that holds anything else.
 func WriteDemo(ctx context.Context, dir string, now time.Time) (*Demo, error) {
 	path := filepath.Join(dir, "tieout.yaml")
@@ -82,13 +103,17 @@ func WriteDemo(ctx context.Context, dir string, now time.Time) (*Demo, error) {
 	}
 
 	demo, first := sim.NewDemo(now), ledger.DayOf(now).Month()-3 // before any payment
+	zone, _ := time.LoadLocation("America/Sao_Paulo")            // the zones are built in
+	payouts := sim.NewPayouts(now, zone)
+	settings := strings.NewReplacer("OPENING", first.String(), "FROM", first.First().String(), "THROUGH", ledger.DayOf(now.In(zone)).String()).Replace(demoConfig)
 	account, err := json.MarshalIndent(demo.Account, "", " ")
 	var rows bytes.Buffer
-	if err := errors.Join(err, sim.WriteBooks(&rows, slices.Values(demo.Rows)), os.MkdirAll(filepath.Join(dir, "statements"), 0o700)); err != nil {
+	if err := errors.Join(err, sim.WriteBooks(&rows, slices.Values(slices.Concat(demo.Rows, payouts.Rows))), os.MkdirAll(filepath.Join(dir, "statements"), 0o700)); err != nil {
 		return nil, err
 	}
-	for name, content := range map[string][]byte{"tieout.yaml": []byte(strings.Replace(demoConfig, "OPENING", first.String(), 1)), "lumx.json": account, "books.csv": rows.Bytes(),
-		"statements/bank.csv": demo.Statement, "opening.csv": demo.Opening, "outside.csv": demo.Outside} {
+	for name, content := range map[string][]byte{"tieout.yaml": []byte(settings), "lumx.json": account, "books.csv": rows.Bytes(),
+		"statements/bank.csv": demo.Statement, "opening.csv": append(demo.Opening, "payouts,USDC,400000\n"...), "outside.csv": demo.Outside,
+		"payouts.csv": payouts.Export, "payouts-balances.csv": payouts.Held} {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
 			return nil, err
 		}

@@ -234,7 +234,7 @@ func TestBooksFromPostgreSQLGiveTheSameAsFromAFile(t *testing.T) {
 	fromFile.rows = slices.DeleteFunc(fromFile.rows, func(r *sim.Row) bool { return r.Status == "em análise" }) // its message names the source
 	db.MustExec(`CREATE TABLE payments (id bigint, reference text, provider_id uuid, type text, status text, source_amount numeric, source_currency text,
 		target_amount numeric(38,18), target_currency text, fee_amount numeric, fee_currency text, returned_amount numeric, returned_currency text,
-		customer_id uuid, created_at timestamptz, provider_updated_at timestamptz)`)
+		customer_id uuid, created_at timestamptz, provider_updated_at timestamptz, provider text)`)
 	for _, row := range fromFile.rows {
 		values := make([]any, len(sim.Header))
 		for i, cell := range row.Cells() {

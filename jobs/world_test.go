@@ -28,6 +28,7 @@ type world struct {
 	dir, store, url string
 	zone            string
 	books, settings string // more YAML under books, and at the top
+	providers       string // YAML in place of Lumx
 	now             time.Time
 	company         *sim.Company
 	provider        *sim.Server
@@ -106,6 +107,11 @@ func (w *world) write(name, content string) string {
 	return path
 }
 
+// lumx returns the entry of the world's provider, with more keys.
+func (w *world) lumx(more string) string {
+	return fmt.Sprintf("  - {kind: lumx, base_url: %q, api_key_file: key, requests_per_second: 10000, tries: 2, timeout: 2s, concurrency: 4, %s}\n", w.url, more)
+}
+
 // config writes the books and the configuration as they now stand.
 func (w *world) config() *config.Config {
 	var rows bytes.Buffer
@@ -117,9 +123,10 @@ func (w *world) config() *config.Config {
 	}
 	c, err := config.Load(w.write("tieout.yaml", fmt.Sprintf(`timezone: %s
 store: %q
-providers: [{kind: lumx, base_url: %q, api_key_file: key, requests_per_second: 10000, tries: 2, timeout: 2s, concurrency: 4}]
+providers:
+%s
 books: {payouts_booked: when_sent, %s}
-%s`, cmp.Or(w.zone, "America/Sao_Paulo"), w.store, w.url, books, w.settings)))
+%s`, cmp.Or(w.zone, "America/Sao_Paulo"), w.store, cmp.Or(w.providers, w.lumx("")), books, w.settings)))
 	w.must(err)
 	return c
 }

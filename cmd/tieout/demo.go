@@ -32,6 +32,7 @@ command works there. Running the demo again starts that folder afresh.`,
 			next.add("tieout explain "+demo.Explain, "one payment's whole story")
 			next.add("tieout corrections", "the entries that mend the books")
 			next.add("tieout corrections approve --all --by NAME", "then: tieout corrections export --format hledger")
+			next.add("tieout replay", "the events that your own handler could book instead")
 			next.add("tieout transit", "payouts sent and not yet credited")
 			next.add("tieout transit --all", "every payout, and how well it is known to have arrived")
 			next.add("tieout close "+demo.Month.String(), "the month-end pack; tieout balances import outside.csv explains what is left")

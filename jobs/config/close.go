@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/goccy/go-yaml/ast"
 
@@ -34,6 +35,7 @@ type Opening struct {
 
 // AgreedFee is a line of the provider's fee schedule.
 type AgreedFee struct {
+	Provider    string                            `yaml:"provider"` // by default, the first
 	Type        Parsed[ledger.Type, *ledger.Type] `yaml:"type"`
 	Rail        Parsed[ledger.Rail, *ledger.Rail] `yaml:"rail"`
 	Currency    Currency                          `yaml:"currency"`
@@ -86,6 +88,11 @@ func (c *Config) checkClose() (err error) {
 	for customer, balances := range o.Balances {
 		if _, unnamed := balances[0]; unnamed {
 			return faultf("close.opening.balances."+customer, "name each currency, like {USDC: 1200.50}")
+		}
+	}
+	for i, f := range c.Close.Fees {
+		if f.Provider != "" && !slices.ContainsFunc(c.Providers, func(p Provider) bool { return strings.EqualFold(p.Name, f.Provider) }) {
+			return faultf(fmt.Sprintf("close.fees[%d].provider", i), "no provider is named %q", f.Provider)
 		}
 	}
 	if o.File != "" {
@@ -151,7 +158,7 @@ func (c *Config) ReadOpening(ctx context.Context) (opening period.Opening, err e
 func (c *Config) CloseTerms() period.Terms {
 	terms := period.Terms{Outlier: c.Close.OutlierPercent.Or(money.Must("2")).Value()}
 	for _, f := range c.Close.Fees {
-		terms.Schedule = append(terms.Schedule, period.AgreedFee{Type: f.Type.Value, Rail: f.Rail.Value, Currency: f.Currency.Value,
+		terms.Schedule = append(terms.Schedule, period.AgreedFee{Provider: ledger.NameOf(strings.ToLower(cmp.Or(f.Provider, c.Providers[0].Name))), Type: f.Type.Value, Rail: f.Rail.Value, Currency: f.Currency.Value,
 			From: ledger.Day(f.From), Points: f.BasisPoints.Value(), Flat: f.Flat.Value()})
 	}
 	return terms

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -11,6 +12,25 @@ import (
 )
 
 const minimal = "providers:\n  - kind: lumx\n    api_key_env: KEY\nbooks:\n  file: books.csv\n"
+
+func exportOf(key, fields string) string {
+	file := "p_{from}_{through}.csv"
+	if strings.HasPrefix(key, "covers") {
+		file = "p.csv"
+	}
+	return fmt.Sprintf("providers:\n  - kind: mapped\n    file: %s\n    fields: {%s}\n    %s\nbooks: {file: books.csv}\n", file, fields, key)
+}
+
+func TestATestKeyIsRefusedForLiveRecords(t *testing.T) {
+	t.Setenv("KEY", "sk_test_hunter2")
+	c, err := Parse("f", []byte(minimal))
+	if err == nil {
+		_, err = c.Options(&c.Providers[0])
+	}
+	if err == nil || !strings.Contains(err.Error(), "holds a sandbox key") || strings.Contains(err.Error(), "hunter2") {
+		t.Error(err)
+	}
+}
 
 func TestTheExampleLoads(t *testing.T) {
 	text, err := os.ReadFile("../../config.example.yaml")
@@ -44,6 +64,14 @@ func TestErrorsNameTheLineAndNoSecret(t *testing.T) {
 		strings.Replace(minimal, "KEY", "sk-hunter2", 1):                              `f line 3: providers[0].api_key_env: this must be the name`,
 		strings.Replace(minimal, "api_key_env: KEY", "api_key: hunter2", 1):           `f line 3: unknown key "api_key"`,
 		strings.Replace(minimal, "lumx", "lumx\n    base_url: http://api.lumx.io", 1): `f line 3: providers[0].base_url: plain http`,
+		strings.Replace(minimal, "lumx", "lumx\n    rows: data", 1):                   `f line 2: providers[0].kind: a provider with a file or a mapping needs kind: mapped`,
+		exportOf("covers: {from: 2026-01-01}", "id: a"):                               `providers[0].covers: say on which days`,
+		exportOf("", "ammount: a"):                                                    `providers[0].fields.ammount: "ammount" is none of`,
+		exportOf("", "id: a, status: b, created_at: c, target_amount: d"):             `it needs type, or source_rail`,
+		exportOf("reference_pattern: retry", ""):                                      `reference in brackets`,
+		exportOf("minor_units: 100", ""):                                              `it is 2 for hundredths`,
+		exportOf("defaults: {status: settled}", ""):                                   `can have a default`,
+		strings.Replace(exportOf("environment: sandbox", ""), "providers:\n", "providers:\n  - {kind: lumx, api_key_env: KEY}\n", 1): `never share a store`,
 		"books: [\n": "f line 1:",
 		"":           "the file is empty",
 	} {

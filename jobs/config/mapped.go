@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"net/url"
@@ -13,6 +14,7 @@ import (
 	"tieout/internal/table"
 	"tieout/internal/word"
 	"tieout/ledger"
+	"tieout/ledger/books"
 	"tieout/ledger/money"
 	"tieout/provider/lumx"
 	"tieout/provider/mapped"
@@ -28,6 +30,7 @@ type Description struct {
 	MinorUnits       ByCurrency[uint8]                       `yaml:"minor_units"`
 	ReferencePattern Parsed[mapped.Pattern, *mapped.Pattern] `yaml:"reference_pattern"`
 	Writing          `yaml:",inline"`
+	Balances         string `yaml:"balances"` // a file of what it held at the end of each month
 
 	// Of an export.
 	Covers struct {
@@ -255,4 +258,14 @@ func (c *Config) providerWords() map[string]ledger.State {
 		}
 	}
 	return words
+}
+
+// ReadHeld returns what a mapped provider held at the end of a month, or nil where nothing says.
+func (c *Config) ReadHeld(ctx context.Context, p *Provider, month ledger.Month) (money.Totals, error) {
+	if p.Balances == "" {
+		return nil, nil
+	}
+	format := p.mapping.Format
+	format.Sheet = ""
+	return books.ReadHeld(ctx, &books.Listing{File: c.Path(p.Balances), Format: format}, month)
 }

@@ -46,6 +46,21 @@ func ReadBalances(ctx context.Context, l *Listing) ([]ledger.Balance, error) {
 	return new(session).balances(ctx, l, 0)
 }
 
+// ReadHeld reads, from a file of a provider's dated balances, those of a month's last day.
+func ReadHeld(ctx context.Context, l *Listing, month ledger.Month) (held money.Totals, err error) {
+	err = new(session).list(ctx, l, []Heading{{Name: "currency"}, {Name: "amount"}, {Name: "date"}}, func(r *listed) error {
+		amount, day := r.amount("amount"), r.day("date", l.Format.Zone, false)
+		if _, again := held[amount.Currency]; !r.taken() || day != month.Last() {
+			return r.problem
+		} else if again {
+			return fmt.Errorf("%s gives a second balance in %s for %s. Add them up, or take one out", r.Place(), amount.Currency, day)
+		}
+		held.Add(amount)
+		return nil
+	})
+	return held, err
+}
+
 // ReadRates reads a file of what one unit of each currency was worth in another.
 func ReadRates(ctx context.Context, l *Listing, into money.Currency) (*ledger.Rates, error) {
 	rates := &ledger.Rates{Into: into, ByCurrency: map[money.Currency][]ledger.Rate{}}

@@ -18,6 +18,7 @@ type Terms struct {
 
 // AgreedFee is a line of the fee schedule. What it leaves empty fits any payment.
 type AgreedFee struct {
+	Provider ledger.Name // never empty
 	Type     ledger.Type
 	Rail     ledger.Rail
 	Currency money.Currency // on either side
@@ -28,6 +29,7 @@ type AgreedFee struct {
 
 // Route is what the payments of a corridor have in common.
 type Route struct {
+	Provider                     ledger.Name
 	Type                         ledger.Type
 	Rail                         ledger.Rail
 	Source, Target, Fee, Partner money.Currency
@@ -59,9 +61,9 @@ type Fees struct {
 	routes map[Route]*Corridor
 }
 
-func (f *Fees) corridor(p *ledger.Payment) *Corridor {
+func (f *Fees) corridor(p *ledger.Payment, provider ledger.Name, named bool) *Corridor {
 	coin := stablecoin(p.Type, p.Source.Currency, p.Target.Currency)
-	route := Route{p.Type, p.Rail, p.Source.Currency, p.Target.Currency, coin, coin}
+	route := Route{provider, p.Type, p.Rail, p.Source.Currency, p.Target.Currency, coin, coin}
 	if !p.ProviderFee.IsZero() {
 		route.Fee = p.ProviderFee.Currency
 	}
@@ -70,6 +72,9 @@ func (f *Fees) corridor(p *ledger.Payment) *Corridor {
 	}
 	if f.routes[route] == nil {
 		c := &Corridor{Route: route, Name: strings.TrimSpace(fmt.Sprintf("%s → %s %s", route.Source, route.Target, route.Rail))}
+		if named {
+			c.Name += " at " + provider.String()
+		}
 		if route.Fee != coin || route.Partner != coin {
 			c.Name += fmt.Sprintf(", fees in %s and %s", route.Fee, route.Partner)
 		}
@@ -168,7 +173,7 @@ func (r Remark) Percent() money.Decimal {
 // holdAgainst compares the provider's fee with the first line of the schedule that fits, to the cent.
 func (f *Fees) holdAgainst(schedule []AgreedFee, p *ledger.Payment, c *Corridor, day ledger.Day) {
 	i := slices.IndexFunc(schedule, func(a AgreedFee) bool {
-		return cmp.Or(a.Type, p.Type) == p.Type && cmp.Or(a.Rail, p.Rail) == p.Rail && a.From <= day && (a.Currency == 0 || a.Currency == c.Source || a.Currency == c.Target)
+		return a.Provider == c.Provider && !p.Feeless && cmp.Or(a.Type, p.Type) == p.Type && cmp.Or(a.Rail, p.Rail) == p.Rail && a.From <= day && (a.Currency == 0 || a.Currency == c.Source || a.Currency == c.Target)
 	})
 	if i < 0 {
 		f.Unscheduled++

@@ -66,7 +66,7 @@ func (c *closing) classify(one *match.Case, then match.Moment) Item {
 		item.Class = Class(item.Finding.Kind)
 	case one.Outcome == match.InTiming:
 		item.Class = Timing
-	case one.Outcome == match.Unchecked:
+	case one.Outcome == match.Unchecked, one.Outcome == match.Uncovered:
 		item.Class = Unchecked
 	case one.Outcome == match.OutOfScope:
 		item.Class = BeforeScope

@@ -37,8 +37,10 @@ type Provider struct {
 	Name      ledger.Name
 	Result    *match.Result
 	Customers []ledger.List
-	Earlier   map[string][]*ledger.Payment // by id, for the payments that straddle a moment of the close
-	Hashes    map[int]string               // by place
+	// Pooled says that it shows no wallets, so that all its payments are taken to move one, named after it.
+	Pooled  bool
+	Earlier map[string][]*ledger.Payment // by id, for the payments that straddle a moment of the close
+	Hashes  map[int]string               // by place
 }
 
 // Opening is the books' balances at the start of a month. Without it, all history counts.
@@ -117,6 +119,7 @@ type closing struct {
 	opened    ledger.Instant
 	customers map[ledger.Name]string // with their names
 	sole      ledger.Name            // the customer, if there is only one
+	pool      ledger.Name            // the provider that is being placed, if it is pooled
 	wallets   map[ledger.Holding]*Wallet
 	pooled    map[pool]*Item
 	drafted   map[ledger.Subject]bool
@@ -135,6 +138,9 @@ func Close(in *Input) *Pack {
 	c.listCustomers()
 	c.open()
 	for _, provider := range in.Providers {
+		if c.pool = 0; provider.Pooled {
+			c.pool = provider.Name
+		}
 		c.indexFindings(provider.Result)
 		for one := range provider.Result.Cases() {
 			if one.Payment != nil {
@@ -174,9 +180,14 @@ func (c *closing) listCustomers() {
 	c.customers = map[ledger.Name]string{}
 	for _, provider := range c.in.Providers {
 		for _, list := range provider.Customers {
-			if list.Customer.ID != 0 {
+			if list.Customer.ID != 0 && !provider.Pooled {
 				c.customers[list.Customer.ID], c.sole = list.Customer.Name, list.Customer.ID
 			}
+		}
+	}
+	for _, provider := range c.in.Providers {
+		if provider.Pooled {
+			c.customers[provider.Name], c.sole = "all that this provider holds", provider.Name
 		}
 	}
 	if len(c.customers) != 1 {

@@ -45,10 +45,10 @@ type change struct {
 
 func (ch change) sum() money.Decimal { return ch.paid.Add(ch.returned) }
 
-func effectOf(p journal.Postings) (e effect) {
+func (c *closing) effectOf(p journal.Postings) (e effect) {
 	for m, lines := range p {
 		for _, l := range lines {
-			if h := (ledger.Holding{Customer: l.Customer, Currency: l.Currency}); l.Role == ledger.Wallet && m == int(ledger.MovementReturned) {
+			if h := (ledger.Holding{Customer: cmp.Or(c.pool, l.Customer), Currency: l.Currency}); l.Role == ledger.Wallet && m == int(ledger.MovementReturned) {
 				e = e.with(change{Holding: h, returned: l.Amount})
 			} else if l.Role == ledger.Wallet {
 				e = e.with(change{Holding: h, paid: l.Amount})
@@ -93,12 +93,12 @@ var flows = [...]Flow{0: Transfers, ledger.OnRamp: OnRamps, ledger.OffRamp: OffR
 
 // place puts one case into the month.
 func (c *closing) place(one *match.Case, provider *Provider) {
-	then, whole := one.At(c.CutOff), effectOf(one.Provider(one.At(math.MaxInt64)))
+	then, whole := one.At(c.CutOff), c.effectOf(one.Provider(one.At(math.MaxInt64)))
 	k := course{provider: func(t ledger.Instant) effect {
 		if one.Ended() < t {
 			return whole
 		}
-		return effectOf(one.Provider(one.At(t)))
+		return c.effectOf(one.Provider(one.At(t)))
 	}, classify: func() Item { return c.classify(one, then) }}
 	if began := one.Began(); began >= c.CutOff && one.Outcome != match.Agreed {
 		c.later[one.About().Subject] = true
@@ -130,7 +130,7 @@ func (c *closing) place(one *match.Case, provider *Provider) {
 			k.row.BooksID = one.Row.ID
 		}
 		if then.Payment != nil {
-			c.follow(one, then, &k)
+			c.follow(one, then, &k, provider.Name)
 		}
 		c.noteUnderWay(one, whole)
 	}
@@ -151,15 +151,15 @@ func (c *closing) booked(one *match.Case, at match.Moment, provider func(ledger.
 	for i := range lines {
 		lines[i].Customer = cmp.Or(lines[i].Customer, c.sole)
 	}
-	return effectOf(journal.Postings{lines}), err
+	return c.effectOf(journal.Postings{lines}), err
 }
 
 // follow lists a payment that existed at the cut-off wherever it belongs.
-func (c *closing) follow(one *match.Case, then match.Moment, k *course) {
+func (c *closing) follow(one *match.Case, then match.Moment, k *course, provider ledger.Name) {
 	p, before := then.Payment, one.At(c.Start)
 	wasPaid := before.Payment != nil && converted(before.Payment)
-	if k.listed = before.Payment == nil || before.Payment.State != p.State; converted(p) && !wasPaid && p.Type != ledger.Transfer {
-		k.row.Corridor = c.Fees.corridor(p)
+	if k.listed = before.Payment == nil || before.Payment.State != p.State; converted(p) && !wasPaid && p.Type != ledger.Transfer && p.Source.Stated() && p.Target.Stated() {
+		k.row.Corridor = c.Fees.corridor(p, provider, len(c.in.Providers) > 1)
 	}
 	straddler := func(from match.Moment, to ledger.State) *Straddler {
 		return &Straddler{About: one.About(), Type: p.Type, Source: p.Source, Created: p.Created, Changed: one.Ended(), Then: from.Payment.State, Now: to, Inferred: from.Inferred}
@@ -239,7 +239,7 @@ func (c *closing) run(k course) {
 		}
 	}
 	if k.listed && !listed {
-		c.list(k, ledger.Holding{Customer: k.row.Payment.Customer}, false)
+		c.list(k, ledger.Holding{Customer: cmp.Or(c.pool, k.row.Payment.Customer)}, false)
 	}
 }
 
@@ -273,12 +273,12 @@ func (c *closing) list(k course, h ledger.Holding, second bool, amounts ...money
 func (c *closing) noteUnderWay(one *match.Case, whole effect) {
 	p := one.Payment
 	if p.State == ledger.Pending && p.Type == ledger.OffRamp {
-		whole = effect{{Holding: c.renamed(ledger.Holding{Customer: p.Customer, Currency: p.Source.Currency}), paid: p.Source.Value().Neg()}}
+		whole = effect{{Holding: c.renamed(ledger.Holding{Customer: cmp.Or(c.pool, p.Customer), Currency: p.Source.Currency}), paid: p.Source.Value().Neg()}}
 	}
 	for _, ch := range whole {
 		w := c.wallet(ch.Holding)
 		if at := one.At(w.ReadAt); at.Payment != nil && at.Payment.State == ledger.Pending {
-			if more := ch.paid.Sub(effectOf(one.Provider(at)).in(ch.Holding).paid); !more.IsZero() {
+			if more := ch.paid.Sub(c.effectOf(one.Provider(at)).in(ch.Holding).paid); !more.IsZero() {
 				w.underWay = append(w.underWay, more)
 			}
 		}

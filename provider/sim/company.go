@@ -55,6 +55,7 @@ var corridors = map[string]struct {
 	price    int64
 }{
 	"PIX": {"BRL", 5_412_000}, "SPEI": {"MXN", 18_240_000}, "PSE": {"COP", 4_085_000_000}, "SEPA": {"EUR", 921_000}, "SWIFT": {"USD", 999_000},
+	"PAGO_MOVIL": {"VES", 310_000_000},
 }
 
 // Ordinary returns a successful payment of any type, made at a time.

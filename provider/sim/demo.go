@@ -81,7 +81,7 @@ func (d *Demo) list(p *Payment) { d.payments = append(d.payments, p) }
 // row puts a payment in the books only.
 func (d *Demo) row(p *Payment) *Row {
 	row := p.Row(50_001 + len(d.Rows))
-	d.Rows = append(d.Rows, row)
+	row.Provider, d.Rows = "lumx", append(d.Rows, row)
 	return row
 }
 

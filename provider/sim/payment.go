@@ -103,16 +103,17 @@ type Row struct {
 	Fee, FeeCurrency                        string
 	Returned, ReturnedCurrency              string
 	Customer, Created, Updated              string
+	Provider                                string
 }
 
 // Header names the cells of a Row.
 var Header = []string{"id", "reference", "provider_id", "type", "status", "source_amount", "source_currency", "target_amount", "target_currency",
-	"fee_amount", "fee_currency", "returned_amount", "returned_currency", "customer_id", "created_at", "provider_updated_at"}
+	"fee_amount", "fee_currency", "returned_amount", "returned_currency", "customer_id", "created_at", "provider_updated_at", "provider"}
 
 // Cells returns the row in the order of Header.
 func (r *Row) Cells() []string {
 	return []string{r.ID, r.Reference, r.ProviderID, r.Type, r.Status, r.Source, r.SourceCurrency, r.Target, r.TargetCurrency,
-		r.Fee, r.FeeCurrency, r.Returned, r.ReturnedCurrency, r.Customer, r.Created, r.Updated}
+		r.Fee, r.FeeCurrency, r.Returned, r.ReturnedCurrency, r.Customer, r.Created, r.Updated, r.Provider}
 }
 
 var booked = map[string]string{"SUCCESS": "settled", "FAILED": "failed", "EXPIRED": "expired", "REFUNDED": "returned"}
