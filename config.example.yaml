@@ -22,6 +22,7 @@ providers:
     #timeout: 30s                   # for one request
     #tries: 7                       # for one request, after errors
     #resume_within: 2h              # an interrupted sweep that began longer ago starts again
+    #one_list: false                # true reads everyone's payments as one list; see docs/lumx.md
     #environment: live              # or sandbox; needed only where a proxy hides it from base_url
     #webhook_secret_env: LUMX_WEBHOOK_SECRET   # only for tieout listen; see docs/events.md
   # Any other provider has kind: mapped; docs/providers.md lists its keys.

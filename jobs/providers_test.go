@@ -110,7 +110,7 @@ func TestAnExportThatCannotBeTrustedProvesNothing(t *testing.T) {
 			return strings.Replace(strings.Replace(s, ",live,", ",test,", 2), ",test,", ",live,", 1)
 		},
 		"looks cut short":              func(s string) string { return s[:len(s)-60] },
-		"has no payments":              func(s string) string { return s[:strings.Index(s, "\n")] },
+		"has no payments":              func(s string) string { return strings.Split(s, "\n")[0] },
 		`has no column "amount_ves"`:   func(s string) string { return strings.Replace(s, "amount_ves", "ves", 1) },
 		"none of the payments in":      func(s string) string { return strings.ReplaceAll(s, "2026-11", "2026-09") },
 		"no update time says which is": func(s string) string { return s + strings.Replace(strings.Split(s, "\n")[1], "succeeded", "failed", 1) },

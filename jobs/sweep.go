@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -20,13 +19,14 @@ import (
 type sweep struct {
 	*account
 	*job
-	saved    *store.Sweep
-	coverage ledger.Coverage
-	answers  map[string]match.Answer
-	only     map[string]*ledger.Record // if there was no sweep, the ids that may be read, with what was
-	relisted bool
-	rowless  bool  // the books have nothing of this provider
-	failure  error // the first reason why an id could not be read
+	saved     *store.Sweep
+	coverage  ledger.Coverage
+	answers   map[string]match.Answer
+	only      map[string]*ledger.Record // if there was no sweep, the ids that may be read, with what was
+	customers []ledger.Customer
+	relisted  bool
+	rowless   bool  // the books have nothing of this provider
+	failure   error // the first reason why an id could not be read
 }
 
 // resume sweeps a provider, from where an interrupted sweep stopped if that was lately.
@@ -52,6 +52,13 @@ func (j *job) sweep(ctx context.Context, a *account, resumeWithin time.Duration)
 		return nil, err
 	}
 
+	if a.lumx != nil {
+		var err error
+		if a.lumx.Familiar, err = s.saved.Familiar(ctx); err != nil {
+			return nil, err
+		}
+		defer func() { a.lumx.Familiar = nil }()
+	}
 	s.coverage = ledger.Coverage{Provider: a.name, Started: s.saved.Started, Resumed: s.saved.Resumed, Holds: map[ledger.Name]string{}}
 	for _, customer := range customers {
 		if customer.Held {
@@ -61,13 +68,35 @@ func (j *job) sweep(ctx context.Context, a *account, resumeWithin time.Duration)
 	if listErr != nil {
 		s.coverage.Gaps = append(s.coverage.Gaps, fmt.Sprintf("The list of customers could not be read whole (%v).", listErr))
 	}
-	if err := s.walk(ctx, customers); err != nil {
+	s.customers = customers
+	if err := s.walkAll(ctx); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(s.walkStrays(ctx), s.takeExport(ctx)); err != nil {
+	if err := s.takeExport(ctx); err != nil {
 		return nil, err
 	}
 	return s, s.saved.Finish(ctx, j.now())
+}
+
+// walkAll reads every payment, customer by customer unless it is told to read them as one list.
+func (s *sweep) walkAll(ctx context.Context) error {
+	if !s.settings.OneList {
+		if err := s.walk(ctx, s.customers); err != nil {
+			return err
+		}
+		return s.walkStrays(ctx)
+	}
+	if err := s.walk(ctx, []ledger.Customer{{}}); err != nil {
+		return err
+	}
+	all := &s.coverage.Lists[0]
+	if all.Done && slices.ContainsFunc(s.saved.Register.Payments, func(p *ledger.Payment) bool { return p.Present() && p.Customer == 0 && !p.Unreadable() }) {
+		all.Done, all.Problem = false, "some of its rows name no customer; turn one_list off"
+	}
+	for _, customer := range s.customers {
+		s.coverage.Lists = append(s.coverage.Lists, ledger.List{Customer: customer, Total: -1, Done: s.coverage.Lists[0].Done})
+	}
+	return nil
 }
 
 // walk reads each customer's list from where it had got to.
@@ -136,13 +165,9 @@ func (s *sweep) walkStrays(ctx context.Context) error {
 
 // again reads once more what a resumed sweep had taken over.
 func (s *sweep) again(ctx context.Context) error {
-	var customers []ledger.Customer
-	for _, list := range s.coverage.Lists {
-		customers = append(customers, list.Customer)
-	}
 	clear(s.saved.Lists)
 	s.coverage.Lists, s.coverage.Resumed, s.coverage.Started = nil, false, s.now()
-	return s.walk(ctx, customers)
+	return s.walkAll(ctx)
 }
 
 // problems says, for people, what could not be read.
@@ -150,7 +175,7 @@ func (s *sweep) problems(t *match.Tally) []string {
 	problems := slices.Concat(s.coverage.Gaps, s.exportProblems(t))
 	var unread []ledger.List
 	for _, list := range s.coverage.Lists {
-		if !list.Done {
+		if !list.Done && list.Problem != "" {
 			unread = append(unread, list)
 		}
 	}

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"tieout/ledger"
+	"tieout/provider/sim"
 )
 
 // answer is a page of the simulator's, open to editing.
@@ -189,4 +191,47 @@ func TestARefusedKeyFailsAtOnce(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "Check the file key") || strings.Contains(err.Error(), "sk_test_key") || requests.Load() != 1 {
 		t.Errorf("after %d requests: %v", requests.Load(), err)
 	}
+}
+
+func TestOneListSparesARequestForEachCustomer(t *testing.T) {
+	w := newWorld(t, 150, 250)
+	w.providers = w.lumx("one_list: true")
+	if run := w.run(ledger.Reconciled).Run; run.Requests != 2+3 || run.ProviderRecords != 250 {
+		t.Errorf("%+v", run)
+	}
+	w.intercept(func(out http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Path != "/transactions" || r.FormValue("cursor") == "" {
+			return false
+		}
+		out.WriteHeader(http.StatusBadGateway)
+		return true
+	})
+	w.rows = append(w.rows, w.company.Ordinary(w.now.Add(-day)).Row(999))
+	if report := w.run(ledger.Incomplete); report.Run.OpenFindings > 0 || report.Run.Requests != 2+3 {
+		t.Errorf("%+v", report.Run)
+	}
+}
+
+func TestAFamiliarRowIsReadAgainWhenItsMeaningMayHaveChanged(t *testing.T) {
+	onBothStores(t, func(t *testing.T, store string) {
+		w := newWorld(t, 2, 30)
+		w.store = store
+		w.run(ledger.Reconciled)
+		w.run(ledger.Reconciled)
+		w.providers = w.lumx("reference_key: elsewhere")
+		if run := w.run(ledger.Reconciled).Run; run.NewVersions != 30 {
+			t.Errorf("%d new versions under another reference_key", run.NewVersions)
+		}
+
+		// A row changes and changes back, and its time never does.
+		p := w.payments[slices.IndexFunc(w.payments, func(p *sim.Payment) bool { return p.Type == sim.OnRamp })]
+		for _, step := range []struct {
+			status  string
+			verdict ledger.Verdict
+		}{{"FAILED", ledger.Differences}, {"SUCCESS", ledger.Reconciled}} {
+			p.Status = step.status
+			w.provider.Put(p)
+			w.run(step.verdict)
+		}
+	})
 }

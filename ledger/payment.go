@@ -153,9 +153,13 @@ func (p *Payment) amounts() [6]*money.Amount {
 // Record is a payment as it was read, with the provider's own JSON.
 type Record struct {
 	Payment
-	Hash string // of the transaction on the blockchain
-	JSON []byte
+	Hash   string // of the transaction on the blockchain
+	JSON   []byte
+	Digest RowDigest // of a list row; a record that has nothing else was not decoded
 }
+
+// RowDigest stands for a list row's bytes, with all else that decides what it is read as.
+type RowDigest uint64
 
 // NoID stands for the id of a record that has none.
 func NoID(json []byte) string { return fmt.Sprintf("(no id: %.6x)", sha256.Sum256(json)) }

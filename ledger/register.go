@@ -36,6 +36,13 @@ const (
 	Outdated         // older than the current version, which stays
 )
 
+// Meet notes that the provider has shown the payment at a place.
+func (r *Register) Meet(place int, presence Presence) {
+	if p := r.Payments[place]; p.Presence != Fetched {
+		p.Presence = presence
+	}
+}
+
 // Enter records a payment that was just read. An older version never replaces a newer
 // one. A newer one always does, even after success, and so does one that differs in
 // content alone: some providers change a record and leave its update time.
@@ -58,9 +65,7 @@ func (r *Register) Enter(read *Payment, presence Presence) (place int, change Ch
 	}
 
 	current := r.Payments[place]
-	if current.Presence != Fetched {
-		current.Presence = presence
-	}
+	r.Meet(place, presence)
 	if p.Updated != 0 && p.Updated < current.Updated {
 		return place, Outdated
 	}

@@ -56,18 +56,18 @@ type Books struct {
 
 // Ledger is the lines that the company's ledger holds for its payments.
 type Ledger struct {
-	ByRow        map[string][]LedgerLine // by books id
-	ByCorrection map[CorrectionID][]LedgerLine
+	ByRow        map[string][]BookedLine // by books id
+	ByCorrection map[CorrectionID][]BookedLine
 	Marked       bool // it has a column for corrections' ids
 	Count        int  // of the lines that have an id
 	// Loose are the lines with no books id. Once match.SetAside has been through them, they
 	// are the lines on the wallets that nothing accounts for.
-	Loose   []LedgerLine
-	Outside map[string]LedgerLine // the line that books an outside movement, by its id
+	Loose   []BookedLine
+	Outside map[string]BookedLine // the line that books an outside movement, by its id
 }
 
-// LedgerLine is one line of the company's ledger: a debit where Amount is positive.
-type LedgerLine struct {
+// BookedLine is one line of the company's ledger: a debit where Amount is positive.
+type BookedLine struct {
 	Amount     money.Amount
 	Account    Name
 	Customer   Name

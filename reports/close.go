@@ -126,7 +126,7 @@ func (c *Close) Inferences() (notes []string) {
 	note(read > 0, "The provider's balances are readings from up to %s from the cut-off, adjusted by the movements between.", span(furthest))
 	note(unread > 0, "The provider gave no balance for %s.", Plural(unread, "wallet", "wallets"))
 	note(unstated > 0, "The books' balance cannot be worked out: %s no amount.", Plural(unstated, "row gives", "rows give"))
-	if i := slices.IndexFunc(c.Loose, func(l ledger.LedgerLine) bool { return l.Problem != 0 }); i >= 0 {
+	if i := slices.IndexFunc(c.Loose, func(l ledger.BookedLine) bool { return l.Problem != 0 }); i >= 0 {
 		note(true, "The books' balance cannot be worked out: %s.", strings.TrimSuffix(c.Loose[i].Problem.String(), "."))
 	} else if len(c.Loose) > 0 {
 		last := c.Loose[len(c.Loose)-1]

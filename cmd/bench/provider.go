@@ -2,9 +2,7 @@ package main
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
-	"iter"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -12,7 +10,6 @@ import (
 	"time"
 
 	"github.com/quagmt/udecimal"
-	"github.com/xuri/excelize/v2"
 
 	"tieout/provider/sim"
 )
@@ -32,39 +29,54 @@ func (s scene) serve() error {
 		began, span = lastMonth().Add(24*time.Hour), 27*24*time.Hour
 	}
 	var payouts []*sim.Payment
+	nights := 0
 
-	// night makes a year's payments, and the books for them. On the first night, one in a
-	// hundred is still under way.
-	night := func(first bool) iter.Seq[*sim.Row] {
-		return func(book func(*sim.Row) bool) {
-			company, balances := sim.NewCompany(1, s.Customers), map[string]udecimal.Decimal{}
-			defer func() { provider.SetBalances(balances) }()
-			for i := range s.Payments {
-				p := company.Ordinary(began.Add(span / time.Duration(s.Payments) * time.Duration(i)))
-				changing := i >= s.Payments-s.Payments/100
-				if changing {
-					p.Created, p.Updated = end, end.Add(time.Minute)
-				}
-				if changing && first {
-					p.Stop("PROCESSING")
-					p.Updated = end
-				}
-				if first || changing {
-					provider.Put(p)
-				}
-				if first && s.Statement != "" && p.Type == sim.OffRamp {
-					payouts = append(payouts, p)
-				}
-				p.Move(balances)
-				row := p.Row(i + 1)
-				if reference = p.Reference; i%100 < s.Wrong && !changing {
-					row.Status = "pending"
-				}
-				book(row)
+	// night makes a year's payments, and the books for them. One in a hundred is still under
+	// way on the first night or, where they arrive night by night, a tenth of the latest.
+	night := func(book func(*sim.Row) bool) {
+		company, balances := sim.NewCompany(1, s.Customers), map[string]udecimal.Decimal{}
+		var exported []*sim.Payout
+		nights++
+		count, settled := s.Payments, s.Payments-s.Payments/100
+		if s.Nights > 0 {
+			count = s.Payments * nights / s.Nights
+			settled = count - s.Payments/s.Nights/10
+		}
+		for i := range count {
+			at := began.Add(span / time.Duration(s.Payments) * time.Duration(i))
+			var p *sim.Payment
+			if s.Export {
+				exported = append(exported, company.Payout(at))
+				p = exported[i].Payment
+			} else {
+				p = company.Ordinary(at)
 			}
+			changing := i >= settled
+			if changing && s.Nights == 0 {
+				p.Created, p.Updated = end, end.Add(time.Minute)
+			}
+			if changing && (nights == 1 || s.Nights > 0) {
+				p.Stop("PROCESSING")
+				p.Updated = p.Created
+			}
+			if nights == 1 || changing || s.Nights > 0 && i >= count-2*s.Payments/s.Nights {
+				provider.Put(p)
+			}
+			if nights == 1 && s.Statement != "" && p.Type == sim.OffRamp {
+				payouts = append(payouts, p)
+			}
+			p.Move(balances)
+			row := p.Row(i + 1)
+			if reference = p.Reference; i%100 < s.Wrong && !changing {
+				row.Status = "pending"
+			}
+			book(row)
+		}
+		if provider.SetBalances(balances); s.Export {
+			check(os.WriteFile(filepath.Join(s.Dir, "export.csv"), sim.WritePayouts(exported), 0o600))
 		}
 	}
-	if err := s.writeBooks(night(true)); err != nil {
+	if err := s.writeBooks(night); err != nil {
 		return err
 	}
 	if s.Statement != "" {
@@ -79,7 +91,7 @@ func (s scene) serve() error {
 		answer := server.URL
 		switch orders.Text() {
 		case "change":
-			err = s.writeBooks(night(false))
+			err = s.writeBooks(night)
 		case "reference":
 			answer = reference
 		case "count":
@@ -97,39 +109,4 @@ func (s scene) serve() error {
 func lastMonth() time.Time {
 	now := time.Now().UTC()
 	return time.Date(now.Year(), now.Month()-1, 1, 0, 0, 0, 0, time.UTC)
-}
-
-func (s scene) writeBooks(rows iter.Seq[*sim.Row]) error {
-	path := filepath.Join(s.Dir, s.Books)
-	if filepath.Ext(path) == ".xlsx" {
-		return writeWorkbook(path, rows)
-	}
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(sim.WriteBooks(file, rows), file.Close())
-}
-
-func writeWorkbook(path string, rows iter.Seq[*sim.Row]) error {
-	book := excelize.NewFile()
-	defer book.Close()
-	stream, err := book.NewStreamWriter("Sheet1")
-	if err != nil {
-		return err
-	}
-	line := 0
-	write := func(cells []string) {
-		values := make([]any, len(cells))
-		for i, cell := range cells {
-			values[i] = cell
-		}
-		line++
-		err = errors.Join(err, stream.SetRow(fmt.Sprint("A", line), values))
-	}
-	write(sim.Header)
-	for row := range rows {
-		write(row.Cells())
-	}
-	return errors.Join(err, stream.Flush(), book.SaveAs(path))
 }

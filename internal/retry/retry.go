@@ -119,7 +119,7 @@ func Send(client *http.Client, request *http.Request) ([]byte, error) {
 	}
 	defer response.Body.Close()
 
-	body, err := readBody(response.Body)
+	body, err := readBody(response.Body, response.ContentLength)
 	switch {
 	case response.StatusCode/100 != 2:
 		return nil, &StatusError{response.StatusCode, body, retryAfter(response.Header.Get("Retry-After"))}
@@ -138,14 +138,14 @@ const usualBody = 1 << 20
 var longBody sync.Mutex
 
 // readBody reads up to one byte more than MaxBody.
-func readBody(r io.Reader) ([]byte, error) {
-	body, err := io.ReadAll(io.LimitReader(r, usualBody))
-	if err != nil || len(body) < usualBody {
-		return body, err
+func readBody(r io.Reader, expected int64) ([]byte, error) {
+	body := bytes.NewBuffer(make([]byte, 0, min(expected, usualBody)+bytes.MinRead))
+	if _, err := body.ReadFrom(io.LimitReader(r, usualBody)); err != nil || body.Len() < usualBody {
+		return body.Bytes(), err
 	}
 	longBody.Lock() // its holder's timeout bounds the wait
 	defer longBody.Unlock()
-	return io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(body), r), MaxBody+1))
+	return io.ReadAll(io.LimitReader(io.MultiReader(body, r), MaxBody+1))
 }
 
 // retryAfter reads seconds or a date.

@@ -66,7 +66,7 @@ func TestErrorsNameTheLineAndNoSecret(t *testing.T) {
 		strings.Replace(minimal, "lumx", "lumx\n    base_url: http://api.lumx.io", 1): `f line 3: providers[0].base_url: plain http`,
 		strings.Replace(minimal, "lumx", "lumx\n    rows: data", 1):                   `f line 2: providers[0].kind: a provider with a file or a mapping needs kind: mapped`,
 		exportOf("covers: {from: 2026-01-01}", "id: a"):                               `providers[0].covers: say on which days`,
-		exportOf("", "ammount: a"):                                                    `providers[0].fields.ammount: "ammount" is none of`,
+		exportOf("", "value: a"):                                                      `providers[0].fields.value: "value" is none of`,
 		exportOf("", "id: a, status: b, created_at: c, target_amount: d"):             `it needs type, or source_rail`,
 		exportOf("reference_pattern: retry", ""):                                      `reference in brackets`,
 		exportOf("minor_units: 100", ""):                                              `it is 2 for hundredths`,

@@ -92,8 +92,8 @@ func (c *Config) checkMapped(key string, p *Provider) (err error) {
 	var statusesErr, typesErr, railsErr error
 	m.Statuses, statusesErr = vocabulary[mapped.Status](key+".statuses", p.Statuses)
 	m.Types, typesErr = vocabulary[mapped.Direction](key+".types", p.Types)
-	m.Rails, railsErr = vocabulary[mapped.End](key+".rails", p.Description.Rails)
-	if err := cmp.Or(statusesErr, typesErr, railsErr, p.Mapping.addTo(key, m)); err != nil {
+	m.Rails, railsErr = vocabulary[mapped.End](key+".rails", p.Rails)
+	if err := cmp.Or(statusesErr, typesErr, railsErr, p.addTo(key, m)); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(slices.Collect(maps.Values(m.MinorUnits)), func(decimals uint8) bool { return decimals > 18 }) {

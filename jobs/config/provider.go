@@ -45,6 +45,7 @@ type Provider struct {
 	Timeout           Duration           `yaml:"timeout"`
 	Tries             int                `yaml:"tries"`
 	ResumeWithin      Duration           `yaml:"resume_within"`
+	OneList           bool               `yaml:"one_list"`
 	WebhookSecretEnv  string             `yaml:"webhook_secret_env"`
 	WebhookSecretFile string             `yaml:"webhook_secret_file"`
 	Description       `yaml:",inline"`
@@ -109,6 +110,8 @@ func (p *Provider) check(key string) error {
 		return faultf(key+".kind", "a provider with a file or a mapping needs kind: mapped")
 	case p.Kind == Mapped && p.WebhookSecretEnv+p.WebhookSecretFile != "":
 		return faultf(key+".webhook_secret_env", "only Lumx's events can be received")
+	case p.Kind == Mapped && p.OneList:
+		return faultf(key+".one_list", "this is for Lumx. Leave customers out instead")
 	case p.Kind == Mapped && (p.File == "") == (p.BaseURL == ""):
 		return faultf(key, "give either file, or base_url and lists")
 	case p.Kind == Simulated && p.File == "":

@@ -104,7 +104,7 @@ func (s *Scheduler) take(ctx context.Context, job Job, turns map[string]Turn, sa
 	case !job.Line.Next(turn.Due, s.Zone).After(now):
 		turn = Turn{Due: now}
 	case turn.Again.IsZero() || turn.Again.After(now) || ctx.Err() != nil:
-		return nil
+		return nil //nolint:nilerr // being stopped is no failure
 	}
 
 	// Saved first, so that a job that is killed is taken up again, and one that always kills is not.

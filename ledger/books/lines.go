@@ -15,7 +15,7 @@ var LineHeadings = []Heading{{Name: "account"}, {Name: "books_id"}, {Name: "curr
 
 // ledger reads the ledger's lines. One that cannot be understood is kept, with its problem.
 func (s *session) ledger(ctx context.Context) (*ledger.Ledger, error) {
-	l := &ledger.Ledger{ByRow: map[string][]ledger.LedgerLine{}, ByCorrection: map[ledger.CorrectionID][]ledger.LedgerLine{}}
+	l := &ledger.Ledger{ByRow: map[string][]ledger.BookedLine{}, ByCorrection: map[ledger.CorrectionID][]ledger.BookedLine{}}
 	return l, s.list(ctx, s.Lines, LineHeadings, func(r *listed) error {
 		if r.problem != nil { // nothing says whose line it is
 			return r.problem
@@ -25,7 +25,7 @@ func (s *session) ledger(ctx context.Context) (*ledger.Ledger, error) {
 		if r.problem != nil {
 			return r.problem
 		}
-		line := ledger.LedgerLine{Account: ledger.NameOf(r.key("account")), Customer: ledger.NameOf(r.key("customer_id")), Correction: ledger.NameOf(string(correction)),
+		line := ledger.BookedLine{Account: ledger.NameOf(r.key("account")), Customer: ledger.NameOf(r.key("customer_id")), Correction: ledger.NameOf(string(correction)),
 			Amount: r.amount("amount"), Date: r.day("date", s.Lines.Format.Zone, false)}
 		if r.Undecided() {
 			return nil
@@ -39,10 +39,12 @@ func (s *session) ledger(ctx context.Context) (*ledger.Ledger, error) {
 		if row == "" {
 			l.Loose = append(l.Loose, line)
 		} else {
-			l.ByRow[strings.Clone(row)] = append(l.ByRow[row], line)
+			row = strings.Clone(row)
+			l.ByRow[row] = append(l.ByRow[row], line)
 		}
 		if correction != "" {
-			l.ByCorrection[ledger.CorrectionID(line.Correction.String())] = append(l.ByCorrection[correction], line)
+			correction = ledger.CorrectionID(line.Correction.String()) // not the cell's text, which would keep its line
+			l.ByCorrection[correction] = append(l.ByCorrection[correction], line)
 		}
 		return nil
 	})

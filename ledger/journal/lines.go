@@ -20,7 +20,7 @@ type Filing struct {
 }
 
 // File adds one of the lines that the company posted.
-func (f *Filing) File(booked ledger.LedgerLine) {
+func (f *Filing) File(booked ledger.BookedLine) {
 	l, known := f.Line(booked)
 	if f.Foreign = f.Foreign || !known && !l.Amount.IsZero(); !known || l.Role == ledger.Suspense {
 		return
@@ -39,7 +39,7 @@ func (f *Filing) File(booked ledger.LedgerLine) {
 }
 
 // Line gives a ledger's line its role and, if it names none, the payment's customer.
-func (f *Filing) Line(booked ledger.LedgerLine) (l ledger.Line, known bool) {
+func (f *Filing) Line(booked ledger.BookedLine) (l ledger.Line, known bool) {
 	l = ledger.Line{Currency: booked.Amount.Currency, Amount: booked.Amount.Value(), Customer: f.Facts.Customer}
 	l.Role, known = f.Chart.Role(booked.Account.String(), l.Currency)
 	perWallet := l.Role == ledger.Wallet || l.Role == ledger.CustomerFunds

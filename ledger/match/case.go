@@ -170,7 +170,7 @@ func (c *Case) BookedBefore(t ledger.Instant) bool {
 	case lines == nil:
 		return c.Row.Created < t
 	}
-	return !slices.ContainsFunc(lines.ByRow[c.Row.ID], func(l ledger.LedgerLine) bool { return l.Date > day })
+	return !slices.ContainsFunc(lines.ByRow[c.Row.ID], func(l ledger.BookedLine) bool { return l.Date > day })
 }
 
 // bookedLater reports whether a balance that the books give for a moment lacks the row. Such

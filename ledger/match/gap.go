@@ -90,7 +90,7 @@ func (m *matcher) rowGap(row *ledger.Row, p *ledger.Payment) *gap {
 }
 
 func (m *matcher) subtract(g *gap, truth journal.Facts, p *ledger.Payment) *gap {
-	var booked []ledger.LedgerLine
+	var booked []ledger.BookedLine
 	if row := g.row; row != nil {
 		g.delivered = slices.Concat(g.delivered, m.delivered.rows[row.ID])
 		g.basis.ByReference = row.ProviderID == ""
@@ -127,7 +127,7 @@ func (m *matcher) subtract(g *gap, truth journal.Facts, p *ledger.Payment) *gap 
 }
 
 // fingerprint stands for what the books say about a row.
-func fingerprint(r *ledger.Row, lines []ledger.LedgerLine) string {
+func fingerprint(r *ledger.Row, lines []ledger.BookedLine) string {
 	parts := []string{r.State.String(), r.Source.String(), r.Target.String(), r.Fee.String(), r.PartnerFee.String(), r.Returned.String(), r.Customer.String()}
 	for _, l := range lines {
 		parts = append(parts, l.Account.String()+" "+l.Amount.String())

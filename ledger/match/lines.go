@@ -14,14 +14,14 @@ import (
 
 // ownLines returns the ledger's lines for a row, but for those of corrections that tieout
 // delivered, which are counted under their ids.
-func (m *matcher) ownLines(row *ledger.Row) []ledger.LedgerLine {
-	return slices.DeleteFunc(slices.Clone(m.Books.Ledger.ByRow[row.ID]), func(l ledger.LedgerLine) bool {
+func (m *matcher) ownLines(row *ledger.Row) []ledger.BookedLine {
+	return slices.DeleteFunc(slices.Clone(m.Books.Ledger.ByRow[row.ID]), func(l ledger.BookedLine) bool {
 		return l.Correction != 0 && m.delivered.ids[ledger.CorrectionID(l.Correction.String())]
 	})
 }
 
 // lessLines takes the lines that the company really posted off what it should have.
-func (m *matcher) lessLines(g *gap, truth journal.Facts, booked []ledger.LedgerLine) (journal.Postings, error) {
+func (m *matcher) lessLines(g *gap, truth journal.Facts, booked []ledger.BookedLine) (journal.Postings, error) {
 	g.filing = &journal.Filing{Chart: m.rules.Chart, Facts: truth}
 	if paid, ended := g.days(m.rules.Zone); len(g.want[ledger.MovementReturned]) > 0 && ended > paid {
 		g.filing.ReturnedOn = ended

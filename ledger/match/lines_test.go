@@ -14,14 +14,14 @@ import (
 // posts gives a row lines, each as "account amount currency" and optionally "days ago".
 func (s *scene) posts(row *ledger.Row, lines ...string) {
 	if s.in.Books.Ledger == nil {
-		s.in.Books.Ledger = &ledger.Ledger{ByRow: map[string][]ledger.LedgerLine{}}
+		s.in.Books.Ledger = &ledger.Ledger{ByRow: map[string][]ledger.BookedLine{}}
 	}
 	for _, line := range lines {
 		var account, amount, currency string
 		days := 15
 		_, _ = fmt.Sscan(line, &account, &amount, &currency, &days) // the last may be absent
 		s.in.Books.Ledger.ByRow[row.ID] = append(s.in.Books.Ledger.ByRow[row.ID],
-			ledger.LedgerLine{Account: ledger.NameOf(account), Amount: amt(amount + " " + currency), Date: ago(time.Duration(days) * day).Day(time.UTC)})
+			ledger.BookedLine{Account: ledger.NameOf(account), Amount: amt(amount + " " + currency), Date: ago(time.Duration(days) * day).Day(time.UTC)})
 	}
 }
 

@@ -38,7 +38,7 @@ func SetAside(books *ledger.Books, outside []ledger.Outside, delivered []*ledger
 
 	slices.Sort(books.Rowless)
 	for _, id := range books.Rowless {
-		lines := slices.DeleteFunc(slices.Clone(l.ByRow[id]), func(line ledger.LedgerLine) bool { return !rules.onWallet(line) })
+		lines := slices.DeleteFunc(slices.Clone(l.ByRow[id]), func(line ledger.BookedLine) bool { return !rules.onWallet(line) })
 		for _, line := range lines {
 			if line.Problem != 0 {
 				loose.add(line, "", rules)
@@ -47,25 +47,25 @@ func SetAside(books *ledger.Books, outside []ledger.Outside, delivered []*ledger
 			}
 		}
 	}
-	l.Outside, l.Loose = map[string]ledger.LedgerLine{}, nil
+	l.Outside, l.Loose = map[string]ledger.BookedLine{}, nil
 	claimed := map[string]bool{}
 	for _, o := range outside {
 		if line, found := loose.take(cmp.Or(o.Booked, o.At.Day(rules.Zone)), rules.Terms.restate(o.Amount), o.Customer); found {
-			l.Outside[o.ID], claimed[line.booksID] = line.LedgerLine, true
+			l.Outside[o.ID], claimed[line.booksID] = line.BookedLine, true
 		}
 	}
 	books.Rowless = slices.DeleteFunc(books.Rowless, func(id string) bool { return claimed[id] })
 	for _, day := range slices.Sorted(maps.Keys(loose)) {
 		for _, line := range loose[day] {
 			if line.booksID == "" {
-				l.Loose = append(l.Loose, line.LedgerLine)
+				l.Loose = append(l.Loose, line.BookedLine)
 			}
 		}
 	}
 }
 
 // onWallet reports whether a line is on a wallet's account, in any currency if its own cannot be read.
-func (r *Rules) onWallet(line ledger.LedgerLine) bool {
+func (r *Rules) onWallet(line ledger.BookedLine) bool {
 	account := line.Account.String()
 	for _, code := range r.Chart[ledger.Wallet] {
 		if line.Amount.Currency == 0 && strings.EqualFold(code, account) {
@@ -80,11 +80,11 @@ func (r *Rules) onWallet(line ledger.LedgerLine) bool {
 type pile map[ledger.Day][]piled
 
 type piled struct {
-	ledger.LedgerLine
+	ledger.BookedLine
 	booksID string
 }
 
-func (p pile) add(line ledger.LedgerLine, booksID string, rules *Rules) {
+func (p pile) add(line ledger.BookedLine, booksID string, rules *Rules) {
 	line.Amount = rules.Terms.Rename(line.Amount)
 	p[line.Date] = append(p[line.Date], piled{line, booksID})
 }

@@ -161,7 +161,7 @@ func Match(in Input, rules *Rules) Result {
 	slices.Sort(m.Reread)
 	m.Reread = slices.Compact(m.Reread)
 	if in.Closing {
-		m.Result.matcher = m
+		m.matcher = m
 	}
 	return m.Result
 }

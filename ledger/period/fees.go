@@ -109,9 +109,10 @@ func (c *Corridor) Volume() money.Amount {
 func beforeFees(p *ledger.Payment) (source, target money.Decimal) {
 	source, target = p.Source.Value(), p.Target.Value()
 	for _, fee := range [...]money.Amount{p.ProviderFee, p.PartnerFee} {
-		if fee.Currency == p.Target.Currency {
+		switch fee.Currency {
+		case p.Target.Currency:
 			target = target.Add(fee.Value())
-		} else if fee.Currency == p.Source.Currency {
+		case p.Source.Currency:
 			source = source.Sub(fee.Value())
 		}
 	}

@@ -42,7 +42,7 @@ func (c *closing) placeOutside(o ledger.Outside) {
 // placeLoose counts a wallet's line that belongs to nothing toward the books' balance. It is
 // no reconciling item: nothing explains it. One that cannot be read leaves unproved every
 // wallet that it may be in, so the wallets must all be known.
-func (c *closing) placeLoose(line ledger.LedgerLine) {
+func (c *closing) placeLoose(line ledger.BookedLine) {
 	if at := line.Date.Start(c.in.Rules.Zone); line.Date > 0 && (at < c.opened || at >= c.CutOff) || c.Stated && line.Problem != 0 {
 		return
 	}

@@ -92,7 +92,7 @@ type Pack struct {
 	Findings     []*ledger.Finding       // on wallets
 	Inferred     int                     // cut-off items whose state was not observed
 	Unaccrued    int                     // pending payouts that the books may or may not have taken out of the wallet
-	Loose        []ledger.LedgerLine     // on the wallets, and of no row, correction or outside movement
+	Loose        []ledger.BookedLine     // on the wallets, and of no row, correction or outside movement
 	Earlier      map[ledger.Subject]bool // the corrected or differing payments that began before the month
 	Changes      []Change                // since the last locked month
 

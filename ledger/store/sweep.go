@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -30,7 +31,8 @@ type Sweep struct {
 	step     int
 	finished bool
 
-	batch batch
+	batch     batch
+	sightings sightings
 }
 
 type batch struct {
@@ -77,17 +79,17 @@ func (s *Store) loadKeys(t *transaction) {
 
 // Sweep begins a sweep, or takes up an unfinished one that began after staleBefore.
 func (s *Store) Sweep(ctx context.Context, provider ledger.Name, now, staleBefore ledger.Instant) (*Sweep, error) {
-	register, err := s.Register(ctx, provider)
-	if err != nil {
-		return nil, err
-	}
-	w := &Sweep{Register: register, Started: now, Lists: map[ledger.Name]ledger.List{}, store: s}
 	if err := s.write(ctx, func(t *transaction) {
 		t.exec(`DELETE FROM tieout_progress WHERE provider = ? AND (started_at < ? OR started_at > ?)`, provider.String(), staleBefore, now)
 		s.loadKeys(t)
 	}); err != nil {
 		return nil, err
 	}
+	register, err := s.register(ctx, provider, s.versionKeys.Load(), min(runtime.GOMAXPROCS(0), 4))
+	if err != nil {
+		return nil, err
+	}
+	w := &Sweep{Register: register, Started: now, Lists: map[ledger.Name]ledger.List{}, store: s}
 
 	steps, err := selectAll(ctx, s, func(body *compressed) []any { return []any{&w.step, &w.Started, body} },
 		`SELECT step, started_at, body FROM tieout_progress WHERE provider = ? ORDER BY step`, provider.String())
@@ -109,12 +111,23 @@ func (s *Store) Sweep(ctx context.Context, provider ledger.Name, now, staleBefor
 
 // Enter records a payment that was read. One that has not changed adds no version.
 func (w *Sweep) Enter(record *ledger.Record, presence ledger.Presence) {
-	b := &w.batch
-	place, change := w.Register.Enter(&record.Payment, presence)
-	b.seen = append(b.seen, int32(place))
-	if change == ledger.Unchanged {
+	if known, is := w.sightings.last[record.Digest]; is && record.ID == "" {
+		w.Register.Meet(int(known.place), presence)
+		w.batch.seen, w.sightings.now = append(w.batch.seen, known.place), known.append(w.sightings.now, record.Digest)
 		return
 	}
+	place, change := w.Register.Enter(&record.Payment, presence)
+	if w.batch.seen = append(w.batch.seen, int32(place)); change != ledger.Unchanged {
+		w.addVersion(record, place, change)
+	}
+	if record.Digest != 0 && change != ledger.Outdated {
+		w.sightings.now = sighting{int32(place), w.Register.Payments[place].Version}.append(w.sightings.now, record.Digest)
+		w.sightings.news = true
+	}
+}
+
+func (w *Sweep) addVersion(record *ledger.Record, place int, change ledger.Change) {
+	b := &w.batch
 
 	key := int32(w.store.versionKeys.Add(1))
 	if len(b.documents) == 0 || len(b.documents[len(b.documents)-1].body) >= documentBytes {
@@ -164,9 +177,9 @@ func (w *Sweep) Commit(ctx context.Context, now ledger.Instant) error {
 	w.step++
 	return w.store.write(ctx, func(t *transaction) {
 		add := func(versions []version, latest int64) {
-			insert(t, "tieout_versions", paymentColumns+`, latest, provider, place, hash, seen_at, document, json_start, json_end`, versions,
+			insert(t, "tieout_versions", paymentColumns+`, created_at, updated_at, latest, provider, place, hash, seen_at, document, json_start, json_end`, versions,
 				func(v version) []any {
-					return paymentValues(&v.Payment, latest, provider, int64(v.place), v.hash, int64(now), v.document, int64(v.start), int64(v.end))
+					return paymentValues(&v.Payment, int64(v.Created), int64(v.Updated), latest, provider, int64(v.place), v.hash, int64(now), v.document, int64(v.start), int64(v.end))
 				})
 		}
 		insert(t, "tieout_documents", `document, body`, b.documents, func(d document) []any { return []any{d.key, compress(d.body)} })
@@ -195,5 +208,6 @@ func (w *Sweep) Finish(ctx context.Context, now ledger.Instant) error {
 	w.finished = true
 	return w.store.write(ctx, func(t *transaction) {
 		t.exec(`DELETE FROM tieout_progress WHERE provider = ?`, w.Register.Provider.String())
+		w.saveSightings(t)
 	})
 }

@@ -3,63 +3,45 @@ package store
 import (
 	"context"
 	"fmt"
+	"math"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"tieout/ledger"
 )
 
-// The marks on a version.
-const (
-	unfunded = 1 << iota
-	debited
-	bare
-	feeless
-)
-
-const paymentColumns = `version, id, reference, end_to_end, type, state, step, note, rail, customer, sender, recipient,
-	source, target, provider_fee, partner_fee, returned, rate, created_at, updated_at, paid_at, marks, trace, idempotency_key, quote`
-
-func paymentValues(p *ledger.Payment, more ...any) []any {
-	var marks int64
-	for mark, set := range [...]bool{p.Unfunded, p.Debited, p.Bare, p.Feeless} {
-		if set {
-			marks |= 1 << mark
-		}
-	}
-	return append([]any{int64(p.Version), p.ID, p.Reference, p.EndToEnd, p.Type.String(), p.State.String(), p.Step.String(), p.Note.String(),
-		p.Rail.String(), p.Customer.String(), p.From.String(), p.To.String(),
-		p.Source.Text(), p.Target.Text(), p.ProviderFee.Text(), p.PartnerFee.Text(), p.Returned.Text(), p.Rate.Text(),
-		int64(p.Created), int64(p.Updated), int64(p.PaidAt), marks, int64(p.Trace), p.Key.String(), p.Quote.String()}, more...)
-}
-
-func paymentFields(p *ledger.Payment, more ...any) []any {
-	return append([]any{&p.Version, &p.ID, &p.Reference, &p.EndToEnd, asText{&p.Type}, asText{&p.State}, asText{&p.Step}, asText{&p.Note},
-		asText{&p.Rail.Name}, asText{&p.Customer}, asText{&p.From}, asText{&p.To},
-		asText{&p.Source}, asText{&p.Target}, asText{&p.ProviderFee}, asText{&p.PartnerFee}, asText{&p.Returned}, asText{&p.Rate},
-		(*int64)(&p.Created), (*int64)(&p.Updated), (*int64)(&p.PaidAt), asMarks{p}, &p.Trace, asText{&p.Key}, asText{&p.Quote}}, more...)
-}
-
-type asMarks struct{ *ledger.Payment }
-
-func (a asMarks) Scan(column any) error {
-	marks, _ := column.(int64)
-	a.Unfunded, a.Debited, a.Bare, a.Feeless = marks&unfunded != 0, marks&debited != 0, marks&bare != 0, marks&feeless != 0
-	return nil
-}
-
 // Register loads the current version of each of a provider's payments.
 func (s *Store) Register(ctx context.Context, provider ledger.Name) (*ledger.Register, error) {
-	var places []int64
-	rows, err := selectAll(ctx, s, func(p *ledger.Payment) []any { return paymentFields(p, (*appending)(&places)) },
-		`SELECT `+paymentColumns+`, place FROM tieout_versions WHERE latest = 1 AND provider = ?`, provider.String())
-	if err != nil {
+	return s.register(ctx, provider, 0, 1)
+}
+
+// register loads in some shares at once, split by version up to the last. Only whoever keeps
+// others from adding versions may ask for more than one.
+func (s *Store) register(ctx context.Context, provider ledger.Name, last int64, shares int) (*ledger.Register, error) {
+	rows, places := make([][]*ledger.Payment, shares), make([]appending, shares)
+	var group errgroup.Group
+	for i := range shares {
+		after, through := last*int64(i)/int64(shares), last*int64(i+1)/int64(shares)
+		if i == shares-1 {
+			through = math.MaxInt32
+		}
+		group.Go(func() (err error) {
+			rows[i], err = selectAll(ctx, s, func(p *ledger.Payment) []any { return paymentFields(p, &places[i]) },
+				`SELECT `+paymentColumns+`, place FROM tieout_versions WHERE version > ? AND version <= ? AND latest = 1 AND provider = ?`, after, through, provider.String())
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	payments := make([]*ledger.Payment, len(rows))
-	for i, place := range places {
+	loaded := slices.Concat(rows...)
+	payments := make([]*ledger.Payment, len(loaded))
+	for i, place := range slices.Concat(places...) {
 		if place >= int64(len(payments)) || payments[place] != nil {
-			return nil, fmt.Errorf("the store is damaged: payment %s is out of place. Restore it from a backup", rows[i].ID)
+			return nil, fmt.Errorf("the store is damaged: payment %s is out of place. Restore it from a backup", loaded[i].ID)
 		}
-		payments[place] = rows[i]
+		payments[place] = loaded[i]
 	}
 	return ledger.NewRegister(provider, payments), nil
 }

@@ -8,7 +8,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"runtime/debug"
 	"strings"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/goccy/go-json"
 
@@ -25,6 +29,8 @@ const pageSize = 100
 type Client struct {
 	*rest.Client
 	reference []string // the path to the reference in the metadata
+	// Familiar, if it is set before Payments is called, says which rows need no decoding.
+	Familiar func(ledger.RowDigest) bool
 }
 
 // New returns a client. referenceKey is the reference's place in the metadata, with
@@ -91,19 +97,34 @@ func (c *Client) each(ctx context.Context, path string, visit func(row []byte) e
 	return cmp.Or(err, unreadable)
 }
 
+// build stands for this program, since another may read a row differently.
+var build = sync.OnceValue(func() uint64 {
+	info, _ := debug.ReadBuildInfo()
+	return xxhash.Sum64String(fmt.Sprint(info))
+})
+
 // Payments reads a customer's transactions, or everyone's, from where the list had got to.
 func (c *Client) Payments(ctx context.Context, list ledger.List, keep provider.Keep) error {
 	query := url.Values{}
 	if list.Customer.ID != 0 {
 		query.Set("customerId", c.Spelling(list.Customer.ID.String()))
 	}
+	hash, seed := xxhash.New(), xxhash.Sum64(fmt.Appendln(nil, build(), c.reference, list.Customer.ID))
 	var records []ledger.Record
 	return rest.Walk(list, func(cursor string) (rest.Page, error) {
 		rows, page, err := c.page(ctx, "/transactions", query, cursor, pageSize)
 		records = make([]ledger.Record, len(rows))
 		for i, row := range rows {
-			records[i] = c.Read(row)
-			records[i].Customer = cmp.Or(records[i].Customer, list.Customer.ID)
+			hash.ResetWithSeed(seed)
+			_, _ = hash.Write(row) // a hash takes every write
+			digest := ledger.RowDigest(hash.Sum64())
+			if c.Familiar == nil || !c.Familiar(digest) {
+				records[i] = c.Read(row)
+				records[i].Customer = cmp.Or(records[i].Customer, list.Customer.ID)
+			}
+			if id := records[i].ID; c.Spelling(id) == id { // else the row must be read to learn that
+				records[i].Digest = digest
+			}
 		}
 		return page, err
 	}, func(list ledger.List) error { return keep(records, list) })

@@ -39,25 +39,9 @@ CREATE TABLE tieout_versions (
     place        INTEGER NOT NULL, -- the payment's number within its provider
     id           TEXT NOT NULL,
     reference    TEXT NOT NULL,
-    type         TEXT NOT NULL,
-    state        TEXT NOT NULL,
-    step         TEXT NOT NULL,
-    note         TEXT NOT NULL,
-    rail         TEXT NOT NULL,
-    customer     TEXT NOT NULL,
-    sender       TEXT NOT NULL,
-    recipient    TEXT NOT NULL,
-    source       TEXT NOT NULL,
-    target       TEXT NOT NULL,
-    provider_fee TEXT NOT NULL,
-    partner_fee  TEXT NOT NULL,
-    returned     TEXT NOT NULL,
-    rate         TEXT NOT NULL,
+    facts        BYTEA NOT NULL,    -- the rest of what tieout reads from it: see packFacts
     created_at   BIGINT NOT NULL,
     updated_at   BIGINT NOT NULL,
-    paid_at      BIGINT NOT NULL,
-    marks        SMALLINT NOT NULL, -- 1 unfunded, 2 debited, 4 listed without metadata, 8 silent on fees
-    trace        BIGINT NOT NULL,
     hash         TEXT NOT NULL,
     seen_at      BIGINT NOT NULL,
     document     INTEGER NOT NULL,  -- the provider's JSON is at this place in this document
@@ -68,6 +52,12 @@ CREATE TABLE tieout_versions (
 -- The provider's own JSON, many versions to a Zstandard frame.
 CREATE TABLE tieout_documents (
     document INTEGER PRIMARY KEY,
+    body     BYTEA NOT NULL
+);
+
+-- The list rows that the last sweep met, each as a digest with the version that it was read as.
+CREATE TABLE tieout_sightings (
+    provider TEXT PRIMARY KEY,
     body     BYTEA NOT NULL
 );
 

@@ -1,6 +1,4 @@
 -- +goose Up
-ALTER TABLE tieout_versions ADD COLUMN end_to_end TEXT NOT NULL DEFAULT '';
-
 -- Every entry of every statement, whether or not it is about a payout yet.
 CREATE TABLE tieout_entries (
     id      TEXT PRIMARY KEY,

@@ -1,7 +1,4 @@
 -- +goose Up
-ALTER TABLE tieout_versions ADD COLUMN idempotency_key TEXT NOT NULL DEFAULT '';
-ALTER TABLE tieout_versions ADD COLUMN quote TEXT NOT NULL DEFAULT '';
-
 -- Each webhook that came with a good signature, as it came.
 CREATE TABLE tieout_events (
     provider    TEXT NOT NULL,
