@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -13,8 +14,9 @@ import (
 var noProvider = ledger.NameOf("it names no provider, and its id and reference do not show which it is; add a provider column to the books")
 
 // divide gives each provider its rows, and counts those that name none of them. A row that
-// names no provider goes to the one that has its payment.
-func divide(snapshot *books.Snapshot, all accounts, registers []*ledger.Register) (shares map[ledger.Name]ledger.Books, elsewhere int) {
+// names no provider goes to the one that has its payment or, failing that, to one that may
+// have it unseen, which unseen says.
+func divide(snapshot *books.Snapshot, all accounts, registers []*ledger.Register, unseen func(*ledger.Row) *account) (shares map[ledger.Name]ledger.Books, elsewhere int) {
 	named := map[ledger.Name]*account{} // however the books spell it
 	byReference := sync.OnceValue(func() map[string]*account { return referenced(all, registers) })
 	rows := map[*account][]*ledger.Row{}
@@ -22,7 +24,7 @@ func divide(snapshot *books.Snapshot, all accounts, registers []*ledger.Register
 		a, met := named[row.Provider]
 		switch {
 		case row.Provider == 0 && len(all) > 1:
-			if a = holder(row, all, registers, byReference); a == nil {
+			if a = cmp.Or(holder(row, all, registers, byReference), unseen(row)); a == nil {
 				if a = all[0]; !row.Unreadable() && !row.State.Void() {
 					row.Problem = noProvider
 				}
@@ -82,6 +84,11 @@ func referenced(all accounts, registers []*ledger.Register) map[string]*account 
 	return holders
 }
 
+func farSmaller(count, before int) bool {
+	lost := before - count
+	return lost >= 5 && lost >= count || lost >= 100 && lost*10 > before
+}
+
 // shortBooks says why the books look cut short, if they do: a broken query or export must
 // not become a proposal to book everything again.
 func shortBooks(b *books.Snapshot, earlier []ledger.Run, accepted bool) string {
@@ -93,10 +100,10 @@ func shortBooks(b *books.Snapshot, earlier []ledger.Run, accepted bool) string {
 	}
 	short := func(what, unit string, count, before int) string {
 		const advice = "What they lack was not judged. Check the query or the export"
-		switch lost := before - count; {
+		switch {
 		case count == 0:
 			return fmt.Sprintf("%s came back empty. %s.", what, advice)
-		case !accepted && (lost >= 5 && lost >= count || lost >= 100 && lost*10 > before):
+		case !accepted && farSmaller(count, before):
 			return fmt.Sprintf("%s came back with %d %s, and had %d in run %d. %s; if they really are smaller, run once with --accept-smaller-books.",
 				what, count, unit, before, last.Number, advice)
 		}
@@ -107,4 +114,17 @@ func shortBooks(b *books.Snapshot, earlier []ledger.Run, accepted bool) string {
 		problem = short("The ledger's lines", "lines", b.Ledger.Count, last.BooksLines)
 	}
 	return problem
+}
+
+// unseen returns a provider that may have a row's payment though its sweep did not show it.
+func (j *job) unseen(row *ledger.Row) *account {
+	for _, s := range j.sweeps {
+		if !s.complete {
+			return s.account
+		}
+	}
+	if row.Changed() > j.began.Add(-j.rules.Timing) { // it will wait as timing, whoever has it
+		return j.accounts[0]
+	}
+	return nil
 }

@@ -90,7 +90,7 @@ func Check(ctx context.Context, c *config.Config, options Options) *Checkup {
 		}
 		registers = append(registers, register)
 	}
-	shares, _ := divide(checkup.Books, all, registers)
+	shares, _ := divide(checkup.Books, all, registers, func(*ledger.Row) *account { return all[0] }) // only a sample was read
 	for i, register := range registers {
 		if p := &checkup.Providers[i]; p.Err == nil {
 			p.Err = p.join(register, shares[p.Name], c.Rules(), options.now())
@@ -122,7 +122,7 @@ func (c *ProviderCheckup) sample(ctx context.Context, a *account, register *ledg
 		}
 	}
 	if a.export != nil {
-		c.Spans = a.export.Spans()
+		c.Spans, _ = a.export.Spans()
 	}
 	byID := 0
 	for _, record := range records {

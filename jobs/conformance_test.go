@@ -77,6 +77,10 @@ func pageOf(payouts []*sim.Payout, from int) []*sim.Payout {
 
 func withID(id string) func(*sim.Payout) bool { return func(p *sim.Payout) bool { return p.ID == id } }
 
+func bridgeEntry(w *world, url string) string {
+	return worked(w, "bridge", "https://api.bridge.xyz", url, "api_key_env: BRIDGE_API_KEY", "api_key_file: key\n    tries: 1\n    requests_per_second: 10000")
+}
+
 func bridgeRow(p *sim.Payout) string {
 	state := cmp.Or(map[string]string{"SUCCESS": "payment_processed", "TRADING": "in_review", "FAILED": "canceled", "UNKNOWN": "error"}[p.Status], p.Status)
 	return fmt.Sprintf(`{"id":%q,"client_reference_id":%q,"state":%q,"on_behalf_of":%q,"amount":"%s","currency":"usd",
@@ -136,9 +140,7 @@ var stands = map[string]stand{
 		}
 		return answer.Body.String()
 	}),
-	"Bridge": served(func(w *world, url string) string {
-		return worked(w, "bridge", "https://api.bridge.xyz", url, "api_key_env: BRIDGE_API_KEY", "api_key_file: key\n    tries: 1\n    requests_per_second: 10000")
-	}, func(payouts []*sim.Payout, r *http.Request) string {
+	"Bridge": served(bridgeEntry, func(payouts []*sim.Payout, r *http.Request) string {
 		if id, one := strings.CutPrefix(r.URL.Path, "/v0/transfers/"); !one {
 			after := len(payouts) - 1
 			for after >= 0 && payouts[after].ID != r.FormValue("starting_after") {
@@ -163,7 +165,7 @@ var stands = map[string]stand{
 		}
 		return fmt.Sprintf(`{"result":{"items":%s,"next":%s}}`, listOf(pageOf(own, from), centsRow), next)
 	}),
-	"two lists by offset": served(centsEntry(`lists: [{path: "/payouts?of=ana"}, {path: "/payouts?of=bia"}], paging: {by: offset, param: skip}`),
+	"two lists by offset": served(centsEntry(`lists: [{path: "/payouts?of=ana", read: "/{id}"}, {path: "/payouts?of=bia", read: "/{id}"}], paging: {by: offset, param: skip}`),
 		func(payouts []*sim.Payout, r *http.Request) string {
 			from, _ := strconv.Atoi(r.FormValue("skip"))
 			return listOf(pageOf(slices.DeleteFunc(slices.Clone(payouts), func(p *sim.Payout) bool { return p.Customer != r.FormValue("of") }), from), centsRow)

@@ -283,3 +283,24 @@ func TestAHoldThatAnEventReportsReachesTheFinding(t *testing.T) {
 		}
 	}
 }
+
+func TestAPaymentIsNotBookedBothWays(t *testing.T) {
+	w := newWorld(t, 1, 5)
+	newEndpoint(w)
+	handler := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})) // it only queues
+	defer handler.Close()
+	w.settings += fmt.Sprintf("\nreplay: {url: %q, secret_file: %q}", handler.URL, w.write("secret", replaySecret))
+	w.rows[0].ProviderID, w.rows[0].Reference = "", "mistyped"
+	w.run(ledger.Differences)
+	for _, keys := range [][]string{nil, {w.payments[0].Reference}} {
+		replays, err := Replay(t.Context(), w.config(), Replaying{Keys: keys, Send: true, By: "Engineer"}, w.options())
+		if w.must(err); replays[0].Sent != (keys != nil) {
+			t.Errorf("%v: %+v", keys, replays[0])
+		}
+	}
+	w.must(decide(w, ledger.Decision{Act: ledger.Approve}, ledger.IDs(w.story(w.payments[0].ID).Corrections)...))
+	posting, err := w.post()
+	if w.must(err); len(posting.Posted) > 0 || len(posting.Held) == 0 {
+		t.Errorf("%+v", posting)
+	}
+}

@@ -18,10 +18,24 @@ func (s *sweep) takeExport(ctx context.Context) error {
 	if s.export == nil || !s.coverage.Complete() {
 		return nil
 	}
-	s.coverage.Spans = s.export.Spans()
+	s.coverage.Spans, s.coverage.Files = s.export.Spans()
 	note, gone := "gone from "+s.name.String(), map[string]bool{}
 	if err := store.Recall(ctx, s.store, note, &gone); err != nil {
 		return err
+	}
+	var lost, left int
+	for _, p := range s.saved.Register.Payments {
+		if _, covered := s.coverage.Span(p.Created, 0); p.Present() {
+			left++
+		} else if covered && !gone[p.ID] {
+			lost++
+		}
+	}
+	if farSmaller(left, left+lost) && !s.AcceptSmallerBooks {
+		list := &s.coverage.Lists[0]
+		list.Done, list.Problem = false, fmt.Sprintf("it lacks %d payments that an earlier one had for the same days; if they really are gone, run once with --accept-smaller-books", lost)
+		s.coverage.Spans = nil
+		return nil
 	}
 	for _, p := range s.saved.Register.Payments {
 		_, covered := s.coverage.Span(p.Created, 0)

@@ -135,7 +135,7 @@ func (j *job) read(ctx context.Context, way func(context.Context, *account) (*sw
 		return nil, err
 	}
 	for _, s := range j.sweeps {
-		j.registers = append(j.registers, s.saved.Register)
+		s.complete, j.registers = s.coverage.Complete(), append(j.registers, s.saved.Register)
 	}
 	imports, problems, err := j.readFolder(ctx)
 	if j.evidenceProblems = problems; err == nil {
@@ -178,7 +178,7 @@ func (j *job) compare(ctx context.Context) (*comparison, error) {
 	}
 
 	var shares map[ledger.Name]ledger.Books
-	shares, c.elsewhere = divide(c.books, j.accounts, j.registers)
+	shares, c.elsewhere = divide(c.books, j.accounts, j.registers, j.unseen)
 	if c.short = shortBooks(c.books, j.earlier, j.AcceptSmallerBooks); c.elsewhere > 0 && c.elsewhere == len(c.books.Rows) {
 		c.short = fmt.Sprintf("Every row in the books names another provider, such as %q. Set the provider's name in the configuration to the one that the books use.", c.books.Rows[0].Provider)
 	}

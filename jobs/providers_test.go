@@ -90,18 +90,88 @@ func TestAnExportVouchesOnlyForItsDays(t *testing.T) {
 	incomplete("Give the books a created_at column")
 }
 
+// file writes an export that was made some days after the test's time.
+func (w *paying) file(name string, made time.Duration, payouts ...*sim.Payout) string {
+	path := w.write("exports/payouts_"+name+".csv", string(sim.WritePayouts(payouts)))
+	w.must(os.Chtimes(path, time.Time{}, testNow.Add(made*day)))
+	return path
+}
+
 func TestBooksAheadOfAnExportGetNoEntry(t *testing.T) {
-	w := newPaying(t, csvExport)
-	w.now = w.now.Add(2 * day)
-	w.payouts[0].Stop("TRADING")
-	w.rows[0].Updated = w.now.Add(-time.Hour).Format(time.RFC3339)
-	if timing := w.finds().Run.Timing; timing != 1 {
-		t.Errorf("%d in timing", timing)
+	for name, change := range map[string]func(*paying){
+		"by their update time": func(w *paying) {
+			w.payouts[0].Stop("TRADING")
+			w.rows[0].Updated = w.now.Add(-time.Hour).Format(time.RFC3339)
+			later := w.company.Payout(w.now.Add(-2 * time.Hour))
+			w.rows = append(w.rows, later.Row(99))
+			w.file("2026-12-17_2026-12-20", 5, later)
+		},
+		"with a return": func(w *paying) {
+			w.payouts[0].Updated, w.rows[0].Status, w.rows[0].Updated = w.now.Add(-2*day), "returned", ""
+		},
+		"with a retry": func(w *paying) {
+			w.payouts[0].Stop("FAILED")
+			w.payouts[0].Updated, w.rows[0].ProviderID, w.rows[0].Updated = w.now.Add(-2*day), "", ""
+		},
+	} {
+		w := newPaying(t, csvExport)
+		w.now = w.now.Add(2 * day)
+		change(w)
+		if timing := w.finds().Run.Timing; timing != 1 {
+			t.Errorf("%s: %d in timing", name, timing)
+		}
+		w.now = w.now.Add(4 * day)
+		if corrections := w.finds(ledger.StatusDiffers).Run.Corrections; corrections > 0 {
+			t.Errorf("%s: %d corrections", name, corrections)
+		}
 	}
-	w.now = w.now.Add(4 * day)
-	if corrections := w.finds(ledger.StatusDiffers).Run.Corrections; corrections > 0 {
-		t.Errorf("%d corrections", corrections)
+}
+
+func TestTheLatestWordOnAPaymentStands(t *testing.T) {
+	for _, dated := range []bool{true, false} {
+		w := newPaying(t, csvExport)
+		w.providers, w.settings = w.show(w.payouts, false), "since: 2026-12-01"
+		if !dated {
+			w.providers = strings.Replace(w.providers, "updated_at: updated_at", "", 1)
+		}
+		w.file("2026-11-01_2026-12-16", 0, w.payouts...)
+		w.run(ledger.Reconciled)
+		p := *w.payouts[0].Payment
+		p.Status, p.Updated = "RETURNED", w.now.Add(-day)
+		again := w.file("2026-11-26_2026-11-26", 1, &sim.Payout{Payment: &p, Key: p.Reference, Quote: w.payouts[0].Quote})
+		w.run(ledger.Differences)
+		w.must(os.Remove(again))
+		if run := w.run(ledger.Differences).Run; run.NewVersions > 0 {
+			t.Errorf("%d new versions", run.NewVersions)
+		}
 	}
+}
+
+func TestOneBadFileSpoilsTheExports(t *testing.T) {
+	for want, spoil := range map[string]func(*paying){
+		"has no payments":  func(w *paying) { w.file("2026-10-01_2026-10-31", 0) },
+		"is nearly named":  func(w *paying) { w.file("2026-11-01_2026-12-16 (1)", 0, w.payouts...) },
+		"lacks 9 payments": func(w *paying) { w.show(w.payouts[:2], false) },
+	} {
+		w := newPaying(t, csvExport)
+		w.finds()
+		spoil(w)
+		if run := w.run(ledger.Incomplete).Run; !strings.Contains(run.Problem, want) || run.OpenFindings > 0 {
+			t.Errorf("%d findings; got %s, want %s", run.OpenFindings, run.Problem, want)
+		}
+	}
+}
+
+func TestMoneyThatBridgeCannotDeliverIsOwed(t *testing.T) {
+	w := newPaying(t, served(bridgeEntry, func(payouts []*sim.Payout, r *http.Request) string {
+		if r.FormValue("starting_after") != "" {
+			return `{"data":[]}`
+		}
+		return `{"data":` + strings.NewReplacer(`"polygon"`, `"wire"`, `"spei"`, `"base"`).Replace(listOf(payouts, bridgeRow)) + "}"
+	}))
+	w.payouts, w.rows = w.payouts[:1], w.rows[:1]
+	w.payouts[0].Status, w.rows[0].Type, w.rows[0].Status = "undeliverable", "on_ramp", "failed"
+	w.finds(ledger.RefundDue)
 }
 
 func TestAnExportThatCannotBeTrustedProvesNothing(t *testing.T) {
@@ -125,11 +195,14 @@ func TestAnExportThatCannotBeTrustedProvesNothing(t *testing.T) {
 
 func TestAListThatMayGoOnIsIncomplete(t *testing.T) {
 	for paging, want := range map[string]string{
-		"{by: offset, param: wrong}":                        "a page came twice",
-		"{by: last_id, param: wrong}":                       "came round again",
-		"{by: cursor, param: from, next: wrong, size: 4}":   "a full page has nothing under",
-		"{by: cursor, param: from, next: none, more: more}": `"more" is true`,
-		"{by: none, total: total}":                          "the provider counts 11",
+		"{by: offset, param: wrong}":                           "a page came twice",
+		"{by: last_id, param: wrong}":                          "came round again",
+		"{by: cursor, param: from, next: wrong, size: 4}":      "a full page has nothing under",
+		"{by: cursor, param: from, next: none, more: more}":    `"more" is true`,
+		"{by: cursor, param: from, next: wrong, more: wrong}":  "check paging.more",
+		"{by: cursor, param: from, next: wrong, total: wrong}": "check paging.total",
+		"{by: none, size: 4}":                                  "the only page is a full one",
+		"{by: none, total: total}":                             "the provider counts 11",
 	} {
 		w := newPaying(t, served(centsEntry("rows: data, lists: [{path: /}], paging: "+paging), func(payouts []*sim.Payout, _ *http.Request) string {
 			return `{"more":true,"total":11,"data":` + listOf(pageOf(payouts, 0), centsRow) + "}"
@@ -158,6 +231,7 @@ func TestSeveralProvidersShareOneSetOfBooks(t *testing.T) {
 			}
 			return report
 		}
+		run(true, ledger.Incomplete, "[]")
 		run(false, ledger.Reconciled, "[]")
 
 		// Each is read by id after both were swept.

@@ -72,6 +72,9 @@ func (j *job) recheck(ctx context.Context, corrections []*ledger.Correction, dry
 	}
 
 	checked := j.sort(corrections, c, changes)
+	if err := j.holdReplayed(ctx, checked); err != nil {
+		return nil, err
+	}
 	if dryRun {
 		return checked, nil
 	}

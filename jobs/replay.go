@@ -50,7 +50,7 @@ func Replay(ctx context.Context, c *config.Config, r Replaying, options Options)
 			return err
 		}
 		var problems []string
-		if replays, problems, err = j.replays(ctx, findings); err == nil && r.Send {
+		if replays, problems, err = j.replays(ctx, findings, len(r.Keys) > 0); err == nil && r.Send {
 			err = j.send(ctx, handler, replays, r.By)
 		}
 		if err == nil && len(problems) > 0 {
@@ -93,7 +93,7 @@ func (j *job) missed(ctx context.Context, keys []string) ([]*ledger.Finding, err
 }
 
 // replays judges each finding by both sides as they are now.
-func (j *job) replays(ctx context.Context, findings []*ledger.Finding) (replays []*Replayed, problems []string, err error) {
+func (j *job) replays(ctx context.Context, findings []*ledger.Finding, named bool) (replays []*Replayed, problems []string, err error) {
 	var wanted []ledger.About
 	for _, f := range findings {
 		wanted = append(wanted, f.About)
@@ -106,6 +106,16 @@ func (j *job) replays(ctx context.Context, findings []*ledger.Finding) (replays 
 	corrected := map[ledger.Subject]*ledger.Correction{}
 	for _, correction := range slices.Concat(approved, c.delivered) {
 		corrected[ledger.PaymentSubject(ledger.NameOf(correction.Provider), correction.ProviderID)] = correction
+	}
+	open, findingsErr := j.store.Findings(ctx)
+	if err = cmp.Or(err, findingsErr); err != nil {
+		return nil, nil, err
+	}
+	strays := map[string]string{} // the rows that have no payment, by their amounts
+	for _, f := range open {
+		if f.Kind == ledger.MissingAtProvider && !named {
+			strays[f.AtStake.String()] = f.BooksID
+		}
 	}
 	if problems = slices.Clone(j.evidenceProblems); c.short != "" {
 		problems = append(problems, c.short)
@@ -123,7 +133,10 @@ func (j *job) replays(ctx context.Context, findings []*ledger.Finding) (replays 
 				continue
 			}
 			r, record := &Replayed{Finding: f}, s.only[f.ProviderID]
-			if r.Skipped = obstacle(current[f.Subject], record, corrected[f.Subject], result.Undecided[f.Subject]); r.Skipped == "" && err == nil {
+			if row := strays[f.AtStake.String()]; row != "" && f.Kind == ledger.MissingInBooks {
+				r.Skipped = fmt.Sprintf("row %s has its amount and no payment, and may be its booking; name it to replay it all the same", row)
+			}
+			if r.Skipped = cmp.Or(obstacle(current[f.Subject], record, corrected[f.Subject], result.Undecided[f.Subject]), r.Skipped); r.Skipped == "" && err == nil {
 				r.Event, err = lumx.EventFor(s.name, record)
 			}
 			replays = append(replays, r)
@@ -179,4 +192,22 @@ func (j *job) send(ctx context.Context, handler *webhook.Handler, replays []*Rep
 		}
 	}
 	return context.Cause(ctx)
+}
+
+// holdReplayed keeps back the corrections whose event was replayed moments ago: the
+// company's handler may still be about to book it.
+func (j *job) holdReplayed(ctx context.Context, checked *Checked) error {
+	replays, err := j.store.Trail(ctx, ledger.Replay)
+	lately := map[ledger.FindingID]bool{}
+	for _, d := range replays {
+		lately[ledger.FindingID(d.On)] = j.now().Sub(d.At) < j.rules.Timing
+	}
+	checked.Ready = slices.DeleteFunc(checked.Ready, func(c *ledger.Correction) bool {
+		if lately[c.Finding] {
+			checked.Held = append(checked.Held, c)
+			checked.Problems = append(checked.Problems, fmt.Sprintf("The event of %s was replayed moments ago, and may yet be booked.", c.Label()))
+		}
+		return lately[c.Finding]
+	})
+	return err
 }

@@ -24,6 +24,7 @@ type sweep struct {
 	answers   map[string]match.Answer
 	only      map[string]*ledger.Record // if there was no sweep, the ids that may be read, with what was
 	customers []ledger.Customer
+	complete  bool // as it ended
 	relisted  bool
 	rowless   bool  // the books have nothing of this provider
 	failure   error // the first reason why an id could not be read

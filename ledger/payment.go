@@ -25,6 +25,9 @@ type Payment struct {
 	Created Instant
 	Updated Instant
 	PaidAt  Instant // when a version first showed it paid
+	// Noticed is for a record with no update time. As it is read, it is how recent its source
+	// is. In a register it is that of the source that showed its last change, if there was one.
+	Noticed Instant
 
 	Customer Name
 	From, To Name // the customers at the ends of a transfer; empty for an outside address
@@ -39,7 +42,7 @@ type Payment struct {
 	State State
 
 	Unfunded bool // the provider is still waiting for the payer
-	Debited  bool // a payout's stablecoin has left the wallet
+	Debited  bool // a payout's stablecoin has left the wallet, or the provider holds a failed payment's money
 	Bare     bool // from a list row without metadata, so the reference may be missing
 	Feeless  bool // from a provider whose records say nothing of fees
 
@@ -136,7 +139,7 @@ func (p *Payment) fills(earlier *Payment) bool {
 // same reports whether two versions say the same, however their numbers are written.
 func (p *Payment) same(q *Payment) bool {
 	a, b := *p, *q
-	a.Presence, a.Version = b.Presence, b.Version
+	a.Presence, a.Version, a.Noticed = b.Presence, b.Version, b.Noticed
 	ours, theirs := a.amounts(), b.amounts()
 	for i := range ours {
 		if ours[i].Equal(*theirs[i]) {

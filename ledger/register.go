@@ -58,7 +58,7 @@ func (r *Register) Enter(read *Payment, presence Presence) (place int, change Ch
 		p.PaidAt = p.Updated
 	}
 	if !known {
-		p.ID, p.Reference, p.Presence = strings.Clone(p.ID), strings.Clone(p.Reference), presence
+		p.ID, p.Reference, p.Presence, p.Noticed = strings.Clone(p.ID), strings.Clone(p.Reference), presence, 0
 		r.places[p.ID] = int32(len(r.Payments))
 		r.Payments = append(r.Payments, new(p))
 		return len(r.Payments) - 1, Added
@@ -70,12 +70,15 @@ func (r *Register) Enter(read *Payment, presence Presence) (place int, change Ch
 		return place, Outdated
 	}
 	p.inherit(current)
+	if p.Noticed != 0 && p.Noticed < current.Noticed && !p.fills(current) {
+		return place, Outdated
+	}
 	change = Added
 	if p.fills(current) {
 		if p.Bare = p.Bare && current.Bare; p.same(current) {
 			return place, Unchanged
 		}
-		change = Filled
+		change, p.Noticed = Filled, current.Noticed
 	}
 	p.ID, p.Reference, p.Presence, p.Version = current.ID, strings.Clone(p.Reference), current.Presence, current.Version
 	*current = p

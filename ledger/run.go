@@ -55,6 +55,7 @@ type Coverage struct {
 	// Spans says when the payments in a provider's exports were created, in order. It is nil
 	// for an API, which covers all time.
 	Spans []Span
+	Files []Span // each export's own, where Spans joins those that meet
 }
 
 // Span is the time from one moment up to, and not including, another.

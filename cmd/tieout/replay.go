@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -26,6 +28,9 @@ Your handler then books it, and the next run clears the finding. Without --send 
 It leaves out a payment whose correction is approved or posted, or whose row is past pending.`,
 		Example: "  tieout replay\n  tieout replay --send\n  tieout replay order-1042 --out events.jsonl",
 		RunE: a.configured(func(ctx context.Context, c *config.Config, keys []string) error {
+			if info, err := os.Stat(out); err == nil && info.Mode().IsRegular() && filepath.Ext(out) != ".jsonl" {
+				return config.Errorf("%s exists, and is not a .jsonl file. Name another with --out", out)
+			}
 			bar := newProgress()
 			replays, err := jobs.Replay(ctx, c, jobs.Replaying{Keys: keys, Send: send, By: signature.By}, jobs.Options{Progress: bar.show})
 			if bar.clear(); err != nil && len(replays) == 0 {

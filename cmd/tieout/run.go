@@ -43,7 +43,7 @@ nothing at the provider or in the books. A run that is interrupted resumes where
 }
 
 func acceptSmallerBooks(command *cobra.Command, options *jobs.Options) {
-	command.Flags().BoolVar(&options.AcceptSmallerBooks, "accept-smaller-books", false, "trust books that have far fewer rows than last time")
+	command.Flags().BoolVar(&options.AcceptSmallerBooks, "accept-smaller-books", false, "trust books, or an export, with far fewer rows than last time")
 }
 
 // reconcile runs the job and prints its summary.

@@ -1,9 +1,6 @@
 package main
 
-import (
-	"runtime/debug"
-	_ "time/tzdata"
-) // a bare container has no zones
+import "runtime/debug"
 
 // version returns the tag or the commit that Go stamped on the build.
 func version() string {

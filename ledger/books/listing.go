@@ -57,7 +57,9 @@ func (s *session) list(ctx context.Context, l *Listing, headings []Heading, read
 		_, err := l.locate("", cells, headings)
 		return err == nil
 	})
-	if missing, is := errors.AsType[*table.NoHeaderError](err); is {
+	if missing, is := errors.AsType[*table.NoHeaderError](err); is && len(missing.Widest) == 0 {
+		err = fmt.Errorf("%s is empty. Export it again", missing.Name)
+	} else if is {
 		_, err = l.locate(missing.Name, missing.Widest, headings)
 	}
 	if err != nil {

@@ -53,13 +53,23 @@ func (m *matcher) aheadOfExport(p *ledger.Payment, row *ledger.Row, kind ledger.
 	if m.Coverage.Spans == nil || kind != ledger.StatusDiffers || row.State == ledger.Pending {
 		return false
 	}
-	span, _ := m.Coverage.Span(p.Created, 0)
-	return row.Changed() > max(p.Updated, span.To) || row.Updated == 0 && p.State == ledger.Pending
+	made := p.Updated // at the earliest
+	for _, file := range m.Coverage.Files {
+		if file.From <= p.Created && p.Created < file.To {
+			made = max(made, file.To)
+		}
+	}
+	if row.Changed() > made || row.Updated != 0 {
+		return row.Changed() > made
+	}
+	// With no time to go by, it is ahead if it says what may have come next.
+	retried := p.State.Void() && row.ProviderID == "" && made.Sub(p.Updated) < m.rules.StuckAfter
+	return p.State == ledger.Pending || p.State.Paid() && row.State == ledger.Returned || retried
 }
 
 // awaitExport gives a newer export some days to come. No entry rests on a record that may be old.
 func (m *matcher) awaitExport(c pair, findings []*ledger.Finding) Outcome {
-	findings[0].Action = "The books may know of a change since the export was made, so no entry is proposed. Export this payment again."
+	findings[0].Action = "The books may know of a change since the export was made, so no entry is proposed. Export it again, with the days up to now."
 	if m.Now.Sub(max(c.row.Changed(), c.p.Updated)) < m.rules.StuckAfter {
 		return m.timing(findings...)
 	}

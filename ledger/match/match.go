@@ -227,7 +227,7 @@ func (m *matcher) reread(id string) {
 // either side or at the bank.
 func (m *matcher) inScope(c pair) bool {
 	since := m.rules.Since
-	return c.p.Updated == 0 || c.p.Updated >= since || c.row != nil && c.row.Changed() >= since || c.credit.Returned && c.credit.At >= since ||
+	return c.p.Updated == 0 || max(c.p.Updated, c.p.Noticed) >= since || c.row != nil && c.row.Changed() >= since || c.credit.Returned && c.credit.At >= since ||
 		c.row != nil && (m.delivered.payments[c.p.ID] != nil || m.delivered.rows[c.row.ID] != nil) // it may catch up, and change no time
 }
 

@@ -173,7 +173,9 @@ func (m *matcher) outcomeUnknown(p *ledger.Payment, row *ledger.Row) *ledger.Fin
 
 func (m *matcher) refundDue(p *ledger.Payment, row *ledger.Row) *ledger.Finding {
 	what := "was returned"
-	if p.State != ledger.Returned {
+	if p.Type != ledger.OffRamp {
+		what = "failed after the provider had taken the money"
+	} else if p.State != ledger.Returned {
 		what = "failed after its stablecoin had left the wallet"
 	}
 	return m.finding(ledger.RefundDue, p, row,

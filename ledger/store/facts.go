@@ -26,7 +26,7 @@ func paymentFields(p *ledger.Payment, more ...any) []any {
 type facts struct {
 	names   [8]*ledger.Name
 	amounts [6]*money.Amount
-	times   [3]*ledger.Instant
+	times   [4]*ledger.Instant
 	marks   [4]*bool
 }
 
@@ -34,7 +34,7 @@ func factsOf(p *ledger.Payment) facts {
 	return facts{
 		[...]*ledger.Name{&p.Step, &p.Note, &p.Rail.Name, &p.Customer, &p.From, &p.To, &p.Key, &p.Quote},
 		[...]*money.Amount{&p.Source, &p.Target, &p.ProviderFee, &p.PartnerFee, &p.Returned, &p.Rate},
-		[...]*ledger.Instant{&p.Created, &p.Updated, &p.PaidAt},
+		[...]*ledger.Instant{&p.Created, &p.Updated, &p.PaidAt, &p.Noticed},
 		[...]*bool{&p.Unfunded, &p.Debited, &p.Bare, &p.Feeless},
 	}
 }

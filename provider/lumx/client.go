@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"os"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -100,7 +102,11 @@ func (c *Client) each(ctx context.Context, path string, visit func(row []byte) e
 // build stands for this program, since another may read a row differently.
 var build = sync.OnceValue(func() uint64 {
 	info, _ := debug.ReadBuildInfo()
-	return xxhash.Sum64String(fmt.Sprint(info))
+	path, _ := os.Executable() // not every build is stamped with its commit
+	if file, err := os.Stat(path); err == nil {
+		return xxhash.Sum64String(fmt.Sprint(info, file.Size(), file.ModTime().UnixNano()))
+	}
+	return rand.Uint64()
 })
 
 // Payments reads a customer's transactions, or everyone's, from where the list had got to.

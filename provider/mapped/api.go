@@ -176,10 +176,14 @@ func (a *API) get(ctx context.Context, path string, query url.Values, use func(a
 	})
 }
 
-// Finder returns the API if every list says how to read one payment, and otherwise nil.
+// Finder returns the API if each list has its own way of reading one payment, and otherwise nil.
 func (a *API) Finder() provider.Finder {
-	if slices.ContainsFunc(a.lists, func(l List) bool { return l.Read == "" }) {
-		return nil
+	taken := map[string]bool{"": true}
+	for _, list := range a.lists {
+		if taken[list.Read] { // nothing would say whose mapping to use
+			return nil
+		}
+		taken[list.Read] = true
 	}
 	return a
 }

@@ -29,7 +29,7 @@ type Export struct {
 	Files
 	Rows string // where they are in a JSON file that is not itself the list
 	Mapping
-	spans []ledger.Span
+	files []file
 }
 
 // Customers returns the one list.
@@ -43,8 +43,21 @@ func (*Export) Requests() (sent, refused int) { return 0, 0 }
 // Close has nothing to release.
 func (*Export) Close() {}
 
-// Spans returns the times that the files cover, once Payments has found them.
-func (e *Export) Spans() []ledger.Span { return e.spans }
+// Spans returns the times that the files cover, together and each by itself, once Payments has found them.
+func (e *Export) Spans() (joined, each []ledger.Span) {
+	for _, f := range e.files {
+		each = append(each, f.Span)
+	}
+	slices.SortFunc(each, func(a, b ledger.Span) int { return cmp.Compare(a.From, b.From) })
+	for _, span := range each {
+		if last := len(joined) - 1; last >= 0 && span.From <= joined[last].To {
+			joined[last].To = max(joined[last].To, span.To)
+		} else {
+			joined = append(joined, span)
+		}
+	}
+	return joined, each
+}
 
 // sighting is where an id was met, and how it stood.
 type sighting struct {
@@ -55,13 +68,13 @@ type sighting struct {
 
 const pageSize = 1000
 
-// Payments reads every file from its start. Of two that have a payment, the later counts.
-func (e *Export) Payments(ctx context.Context, list ledger.List, keep provider.Keep) error {
-	files, err := e.find(e.Format.Zone)
-	if err != nil {
+// Payments reads every file from its start. Of two that have a payment, the later update
+// counts, or failing that the file that was written later.
+func (e *Export) Payments(ctx context.Context, list ledger.List, keep provider.Keep) (err error) {
+	if e.files, err = e.find(e.Format.Zone); err != nil {
 		return err
 	}
-	e.spans, list = spans(files), ledger.List{Customer: list.Customer, Total: -1}
+	list = ledger.List{Customer: list.Customer, Total: -1}
 	var page []ledger.Record
 	turn := func() error {
 		full := page
@@ -69,13 +82,16 @@ func (e *Export) Payments(ctx context.Context, list ledger.List, keep provider.K
 		return cmp.Or(keep(full, list), ctx.Err())
 	}
 	met := map[string]sighting{}
-	for i, file := range slices.Backward(files) {
-		var dated, inside bool
+	for i, file := range slices.Backward(e.files) {
+		var some, dated, inside bool
 		if err := e.read(file.path, func(record *ledger.Record) error {
+			if some = true; record.Noticed != 0 {
+				record.Noticed = file.written
+			}
 			dated, inside = dated || record.Created != 0, inside || file.From <= record.Created && record.Created < file.To
 			here := sighting{i, record.Updated, crc32.ChecksumIEEE(record.JSON)}
 			switch before, again := met[record.ID]; {
-			case again && (before.file != i || before == here):
+			case again && (before.file != i && before.updated >= here.updated || before == here):
 				return nil
 			case again && before.updated == here.updated:
 				return fmt.Errorf("%s has payment %s twice, and no update time says which is current. Export each payment once", filepath.Base(file.path), record.ID)
@@ -87,13 +103,13 @@ func (e *Export) Payments(ctx context.Context, list ledger.List, keep provider.K
 		}); err != nil {
 			return err
 		}
+		if !some {
+			return fmt.Errorf("%s has no payments, as a failed export leaves it. If there were none, add its days to another file's period", filepath.Base(file.path))
+		}
 		if dated && !inside {
 			return fmt.Errorf("none of the payments in %s is from the period that it is said to cover, %s to %s. Mend the period",
 				filepath.Base(file.path), file.From.Day(e.Format.Zone), (file.To - 1).Day(e.Format.Zone))
 		}
-	}
-	if len(met) == 0 {
-		return fmt.Errorf("%s has no payments, as a failed export leaves it", filepath.Base(files[0].path))
 	}
 	list.Done = true
 	return turn()

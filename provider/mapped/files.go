@@ -28,24 +28,30 @@ func (f Files) Dated() bool {
 }
 
 type file struct {
-	path string
+	path    string
+	written ledger.Instant
 	ledger.Span
 }
 
-// find returns the files, by the end of their periods.
+// find returns the files, in the order in which they were written.
 func (f Files) find(zone *time.Location) (files []file, err error) {
 	if !f.Dated() {
 		only, err := covering(f.Path, f.From, f.Through, zone)
 		return []file{only}, err
 	}
 	folder, name := filepath.Split(f.Path)
+	extension := filepath.Ext(name)
 	const day = `\d{4}-\d\d-\d\d`
-	fits := regexp.MustCompile(`(?i)^` + strings.NewReplacer(`\{from\}`, `(?P<from>`+day+`)`, `\{through\}`, `(?P<through>`+day+`)`).Replace(regexp.QuoteMeta(name)) + `$`)
+	fits := regexp.MustCompile(`(?i)^` + strings.NewReplacer(`\{from\}`, `(?P<from>`+day+`)`, `\{through\}`, `(?P<through>`+day+`)`).Replace(regexp.QuoteMeta(strings.TrimSuffix(name, extension))) +
+		`(?P<extra>.*)` + regexp.QuoteMeta(extension) + `$`)
 	entries, err := os.ReadDir(filepath.Clean(folder))
 	for _, entry := range entries {
 		parts := fits.FindStringSubmatch(entry.Name())
 		if parts == nil {
 			continue
+		}
+		if parts[fits.SubexpIndex("extra")] != "" { // a second download, perhaps
+			return nil, fmt.Errorf("%s is nearly named like %s. Rename it, or move it away", entry.Name(), name)
 		}
 		var from, through ledger.Day
 		if from.UnmarshalText([]byte(parts[fits.SubexpIndex("from")])) != nil || through.UnmarshalText([]byte(parts[fits.SubexpIndex("through")])) != nil || through < from {
@@ -60,7 +66,7 @@ func (f Files) find(zone *time.Location) (files []file, err error) {
 	if err == nil && len(files) == 0 {
 		err = fmt.Errorf("no file is named like %s, with dates such as 2026-11-30", f.Path)
 	}
-	slices.SortStableFunc(files, func(a, b file) int { return cmp.Compare(a.To, b.To) })
+	slices.SortStableFunc(files, func(a, b file) int { return cmp.Or(cmp.Compare(a.written, b.written), cmp.Compare(a.To, b.To)) })
 	return files, err
 }
 
@@ -74,17 +80,5 @@ func covering(path string, from, through ledger.Day, zone *time.Location) (file,
 	if span.To <= span.From {
 		return file{}, fmt.Errorf("%s was last written on %s, before the period that it is said to cover. Export it again", filepath.Base(path), span.To.Day(zone))
 	}
-	return file{path, span}, nil
-}
-
-// spans joins the files' spans where they meet.
-func spans(files []file) (joined []ledger.Span) {
-	for _, f := range slices.SortedFunc(slices.Values(files), func(a, b file) int { return cmp.Compare(a.From, b.From) }) {
-		if last := len(joined) - 1; last >= 0 && f.From <= joined[last].To {
-			joined[last].To = max(joined[last].To, f.To)
-		} else {
-			joined = append(joined, f.Span)
-		}
-	}
-	return joined
+	return file{path, ledger.At(info.ModTime()), span}, nil
 }

@@ -95,7 +95,10 @@ func (f *jsonFile) next() (object string, line int, err error) {
 		if err := f.values.Decode(&raw); errors.Is(err, io.EOF) {
 			return "", 0, err
 		} else if err != nil {
-			return "", 0, fmt.Errorf("%s is not whole JSON from line %d on (%w); export it again", f.name, f.lineAt(f.start), err)
+			if syntax, is := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(f.text[f.start:]), &raw)); is {
+				f.start += int(syntax.Offset) - 1
+			}
+			return "", 0, fmt.Errorf("%s line %d is not JSON (%w); export it again", f.name, f.lineAt(f.start), err)
 		}
 		value := gjson.Parse(f.text[f.start:f.values.InputOffset()])
 		switch list := at(value, f.path); {

@@ -62,6 +62,8 @@ func (p *Paging) page(answer gjson.Result, rows []gjson.Result, cursor string, i
 		if page.Next = strings.Clone(scalar(next)); !next.Exists() && page.Total < 0 && len(rows) >= p.Size {
 			page.Doubt = fmt.Sprintf("a full page has nothing under %q, so there may be more", p.Next)
 		}
+	case p.By == OnePage && len(rows) == p.Size && page.Total < 0:
+		page.Doubt = "the only page is a full one, so there may be more"
 	case p.By == OnePage, len(rows) == 0:
 	case p.By == ByLastID:
 		if page.Next = strings.Clone(id(rows[len(rows)-1])); page.Next == "" {
@@ -71,8 +73,14 @@ func (p *Paging) page(answer gjson.Result, rows []gjson.Result, cursor string, i
 		offset, _ := strconv.Atoi(cursor) // none is the start
 		page.Next = strconv.Itoa(offset + len(rows))
 	}
-	if told && page.Next == "" {
+	switch {
+	case page.Next != "":
+	case told:
 		page.Doubt = fmt.Sprintf("%q is true, and nothing says where the list goes on", p.More)
+	case len(rows) > 0 && p.More != "":
+		page.Doubt = fmt.Sprintf("the answer has no true or false under %q; check paging.more", p.More)
+	case len(rows) > 0 && p.Total != "" && page.Total < 0:
+		page.Doubt = fmt.Sprintf("the answer has no count under %q; check paging.total", p.Total)
 	}
 	return page
 }

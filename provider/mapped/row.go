@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"slices"
 	"strings"
+	"time"
 
 	"tieout/internal/table"
 	"tieout/internal/word"
@@ -90,6 +91,9 @@ func (r *rows) read() *ledger.Record {
 	if p.Created, p.Updated = r.time(CreatedAt), r.time(UpdatedAt); p.Created == 0 {
 		r.failAt(CreatedAt, "is empty; every payment needs a date")
 	}
+	if p.Updated == 0 {
+		p.Noticed = ledger.At(time.Now())
+	}
 	r.amounts(p)
 	if r.problem != nil {
 		p.State, p.Note = 0, ledger.NameOf(ledger.Storable(r.problem.Error()))
@@ -138,7 +142,7 @@ func (r *rows) status(p *ledger.Payment) {
 	if p.State == 0 {
 		r.failAt(State, "is not a status that tieout knows; map it under the provider's statuses")
 	}
-	if p.Type == ledger.OffRamp {
+	if p.Debited = meaning.Debited && p.State.Void(); p.Type == ledger.OffRamp {
 		if p.Debited = meaning.Debited || p.State == ledger.Settled || p.State == ledger.Returned; p.State == ledger.Settled {
 			p.State = ledger.Sent // only evidence shows that a payout arrived
 		}

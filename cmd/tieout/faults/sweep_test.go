@@ -7,9 +7,11 @@ import (
 	_ "modernc.org/sqlite" // the driver named sqlite
 )
 
-// sweepSaved reports whether the store has part of a sweep. It keeps no connection, which
-// would tidy up after the process that is killed.
-func (w *world) sweepSaved() (saved bool) {
+// sweepSaved reports whether the store has part of a sweep.
+func (w *world) sweepSaved() bool { return len(w.column(`SELECT provider FROM tieout_progress`)) > 0 }
+
+// column asks the store. It keeps no connection, which would tidy up after the process that is killed.
+func (w *world) column(query string) (values []string) {
 	driver, location := "postgres", w.store
 	if w.store == sqlite {
 		driver, location = "sqlite", w.path(sqlite)+"?_pragma=busy_timeout(120000)"
@@ -17,8 +19,8 @@ func (w *world) sweepSaved() (saved bool) {
 	db, err := sqlx.Open(driver, location)
 	w.must(err)
 	defer db.Close()
-	w.must(db.Get(&saved, `SELECT count(*) > 0 FROM tieout_progress`))
-	return saved
+	w.must(db.Select(&values, query))
+	return values
 }
 
 func TestKilledDuringASweep(t *testing.T) {
