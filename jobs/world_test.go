@@ -166,7 +166,7 @@ func (w *world) stored() (lines []string) {
 	findings, err := results.Findings(w.Context(), Filter{}, w.options())
 	w.must(err)
 	for _, f := range findings {
-		lines = append(lines, fmt.Sprint(f.Kind, " ", f.ID, " ", f.Facts()))
+		lines = append(lines, fmt.Sprint(f.Kind, " ", f.ID, " ", f.Substance(), f.Message, f.Action))
 	}
 	corrections, err := results.Corrections(w.Context(), ledger.Outstanding...)
 	w.must(err)

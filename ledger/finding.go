@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"tieout/internal/word"
@@ -182,15 +181,18 @@ func (f *Finding) Substance() string {
 	return Digest(parts...)
 }
 
-// Facts stands for everything that the finding says, so that any change can be noticed.
-func (f *Finding) Facts() string {
-	parts := []string{f.Substance(), f.Message, f.Action, f.Reference, f.Customer}
-	for _, s := range []*Side{f.AtProvider, f.InBooks} {
-		if s != nil {
-			parts = append(parts, strconv.FormatInt(int64(s.Updated), 10))
-		}
+// Same reports whether two findings say the same thing in every way.
+func (f *Finding) Same(g *Finding) bool {
+	return f.Severity == g.Severity && f.About == g.About && f.Message == g.Message && f.Action == g.Action &&
+		f.AtStake.Equal(g.AtStake) && f.AtProvider.same(g.AtProvider) && f.InBooks.same(g.InBooks)
+}
+
+func (s *Side) same(t *Side) bool {
+	if s == nil || t == nil {
+		return s == t
 	}
-	return Digest(parts...)
+	return s.Type == t.Type && s.State == t.State && s.Step == t.Step && s.Customer == t.Customer && s.Updated == t.Updated &&
+		s.Source.Equal(t.Source) && s.Target.Equal(t.Target) && s.Fee.Equal(t.Fee)
 }
 
 // WorstFirst orders findings by severity, then by kind and currency, then by the money at stake.

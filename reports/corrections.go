@@ -28,7 +28,7 @@ func postings(corrections []*ledger.Correction) []posting {
 }
 
 func (n *Nightly) correctionColumns() []sheet.Column[posting] {
-	form, check := formColumns(n, correctionsSheet, func(p posting) (id, state string) { return string(p.ID), string(p.Status) })
+	form, check := formColumns(n, correctionsSheet, func(p posting) string { return string(p.ID) }, func(p posting) string { return string(p.Status) })
 	form[0].Unprinted = true
 	return slices.Concat(entryColumns(), form, entryOrigins(), []sheet.Column[posting]{check})
 }

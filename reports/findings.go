@@ -30,7 +30,7 @@ func ids[T any](about func(T) ledger.About) []sheet.Column[T] {
 // whatColumns say which finding it is, and what differs.
 func whatColumns() []findingColumn {
 	return []findingColumn{
-		text("Finding", func(f *ledger.Finding) string { return string(f.ID) }),
+		text("Finding", findingID),
 		{Heading: "Severity", Cell: func(f *ledger.Finding) sheet.Cell { return severity(f.Severity) }},
 		text("Kind", func(f *ledger.Finding) string { return string(f.Kind) }),
 		text("Reference", func(f *ledger.Finding) string { return f.Reference }),
@@ -40,10 +40,10 @@ func whatColumns() []findingColumn {
 	}
 }
 
-func findingState(f *ledger.Finding) (id, state string) { return string(f.ID), FindingState(f) }
+func findingID(f *ledger.Finding) string { return string(f.ID) }
 
 func (n *Nightly) acceptedColumns() []findingColumn {
-	form, check := formColumns(n, acceptedSheet, findingState)
+	form, check := formColumns(n, acceptedSheet, findingID, FindingState)
 	form[0].Unprinted = true
 	return slices.Concat(whatColumns(), []findingColumn{
 		text("Accepted by", func(f *ledger.Finding) string { return f.Acceptance.By }),
@@ -54,7 +54,7 @@ func (n *Nightly) acceptedColumns() []findingColumn {
 }
 
 func (n *Nightly) findingColumns() []findingColumn {
-	form, check := formColumns(n, findingsSheet, findingState)
+	form, check := formColumns(n, findingsSheet, findingID, FindingState)
 	form[0].Unprinted = true
 	return slices.Concat(whatColumns(), []findingColumn{
 		text("What to do", func(f *ledger.Finding) string { return f.Action }),

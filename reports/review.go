@@ -41,11 +41,8 @@ func FindingState(f *ledger.Finding) string {
 }
 
 // formColumns returns the columns to fill in, and the one that goes at the far right.
-func formColumns[T any](n *Nightly, name string, of func(T) (id, state string)) (form []sheet.Column[T], check sheet.Column[T]) {
-	followUp := func(item T) ledger.FollowUp {
-		id, _ := of(item)
-		return n.Work.FollowUps[id]
-	}
+func formColumns[T any](n *Nightly, name string, id, state func(T) string) (form []sheet.Column[T], check sheet.Column[T]) {
+	followUp := func(item T) ledger.FollowUp { return n.Work.FollowUps[id(item)] }
 	blank := func(T) sheet.Cell { return sheet.Cell{}.In(sheet.Input) }
 	form = []sheet.Column[T]{{Heading: decisionColumn, Cell: blank}}
 	for _, act := range forms[name].acts {
@@ -60,7 +57,7 @@ func formColumns[T any](n *Nightly, name string, of func(T) (id, state string)) 
 		text("Notes so far", func(item T) string { return notes(followUp(item), n.Zone) }),
 	)
 	return form, sheet.Column[T]{Heading: checkColumn, Cell: func(item T) sheet.Cell {
-		return sheet.Text(ledger.Digest(of(item)) + "-" + ledger.Digest(ledger.Key(followUp(item).Owner))).In(sheet.Faint)
+		return sheet.Text(ledger.Digest(id(item), state(item)) + "-" + ledger.Digest(ledger.Key(followUp(item).Owner))).In(sheet.Faint)
 	}}
 }
 

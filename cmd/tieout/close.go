@@ -52,7 +52,7 @@ corrections are dated in a later month, and closing it again gives the same file
 			})(command, args)
 		}
 		return a.configured(func(ctx context.Context, c *config.Config, _ []string) error {
-			debug.SetGCPercent(50) // the pack is made while the month is still in memory
+			debug.SetGCPercent(40) // the pack is made while the month is still in memory
 			bar := newProgress()
 			closing.By, options.Progress = signature.By, bar.show
 			closed, err := jobs.Close(ctx, c, closing, options)

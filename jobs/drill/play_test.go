@@ -84,7 +84,7 @@ func (s *site) morning(report *reports.Nightly, approve bool) []string {
 
 	outcome := []string{fmt.Sprint(results.Last.Verdict, report.Providers[0].Tally.Provider)}
 	for _, f := range findings {
-		outcome = append(outcome, fmt.Sprint(f.ID, " ", f.Message, " ", f.Facts(), " ", dayOf(f.FirstSeen.In(zone))))
+		outcome = append(outcome, fmt.Sprint(f.ID, " ", f.Message, " ", f.Substance(), f.Action, " ", dayOf(f.FirstSeen.In(zone))))
 	}
 	for _, p := range payouts {
 		outcome = append(outcome, fmt.Sprint(*p))

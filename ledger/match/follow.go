@@ -145,7 +145,7 @@ func (f *following) findings(now ledger.Instant) {
 		case finding == nil:
 			earlier.ClosedAt, earlier.ClosedAs = now, ledger.Cleared
 			f.Closed = append(f.Closed, earlier)
-		case finding.Facts() != earlier.Facts():
+		case !finding.Same(earlier):
 			f.Changed = append(f.Changed, finding)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"tieout/ledger"
 	"tieout/ledger/match"
 )
@@ -29,11 +31,17 @@ func (s *Store) Runs(ctx context.Context) ([]ledger.Run, error) {
 }
 
 // Standing returns what earlier runs left open.
-func (s *Store) Standing(ctx context.Context) (match.Standing, error) {
+func (s *Store) Standing(ctx context.Context) (standing match.Standing, err error) {
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		standing.Corrections, err = s.Corrections(ctx, append(slices.Clip(ledger.Outstanding), ledger.Rejected)...)
+		return err
+	})
 	findings, findingsErr := s.Findings(ctx)
-	corrections, correctionsErr := s.Corrections(ctx, append(slices.Clip(ledger.Outstanding), ledger.Rejected)...)
 	work, err := s.Work(ctx)
-	return match.Standing{Findings: findings, Corrections: corrections, Work: work}, cmp.Or(findingsErr, correctionsErr, err)
+	err = cmp.Or(group.Wait(), findingsErr, err)
+	standing.Findings, standing.Work = findings, work
+	return standing, err
 }
 
 // Results is all that a run leaves in the store.

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"strings"
@@ -67,16 +68,13 @@ func Amount(a money.Amount) Cell {
 }
 
 func number(value money.Decimal, currency string) Cell {
-	text := strings.TrimSpace(money.Format(value) + " " + currency)
-	whole, fraction, _ := strings.Cut(value.Abs().String(), ".")
-	if len(strings.TrimLeft(whole+fraction, "0")) > maxDigits {
+	var room [48]byte
+	digits, _ := value.Abs().AppendText(room[:0]) // it only formats
+	whole, fraction, _ := bytes.Cut(digits, []byte("."))
+	if whole = bytes.TrimLeft(whole, "0"); len(whole)+len(fraction) > maxDigits && (len(whole) > 0 || len(bytes.TrimLeft(fraction, "0")) > maxDigits) {
 		return Cell{text: strings.TrimSpace(value.String() + " " + currency), look: look{right: true}}
 	}
-	format := "#,##0.00" + strings.Repeat("#", max(0, len(fraction)-2))
-	if currency != "" {
-		format += ` "` + currency + `"`
-	}
-	return Cell{kind: numberCell, number: value, text: text, look: look{format: format, right: true}}
+	return Cell{kind: numberCell, number: value, look: look{format: "#,##0.00#################"[:6+max(2, len(fraction))], currency: currency, right: true}}
 }
 
 // Date is a calendar day. One that is not set is empty.
@@ -103,7 +101,7 @@ func Time(at ledger.Instant, zone *time.Location) Cell {
 func Sum(value money.Decimal, formula string, args ...any) Cell {
 	c := Number(value.RoundHAZ(sumDecimals))
 	if c.kind == textCell { // the formula will give a float whatever is stored
-		c = Cell{kind: numberCell, number: value, text: money.Format(value), look: look{format: "#,##0.00", right: true}}
+		c = Cell{kind: numberCell, number: value, look: look{format: "#,##0.00", right: true}}
 	}
 	c.formula = fmt.Sprintf("ROUND(%s,%d)", fmt.Sprintf(formula, args...), sumDecimals)
 	return c
@@ -147,8 +145,11 @@ const margin = 2.5
 // width is about how wide the cell is when it is not wrapped. The unit is a column's:
 // a digit at 11 points.
 func (c Cell) width() float64 {
-	if c.kind == countCell {
+	switch c.kind {
+	case countCell:
 		return 9
+	case numberCell:
+		c.text = strings.TrimSpace(money.Format(c.number) + " " + c.look.currency)
 	}
 	width := 0.0
 	for _, r := range c.text {

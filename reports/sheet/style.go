@@ -62,9 +62,10 @@ var tones = [...]tone{
 }
 
 type look struct {
-	tone   Tone
-	format string
-	right  bool
+	tone     Tone
+	format   string
+	currency string // shown after the number
+	right    bool
 }
 
 func (b *Book) style(l look) int {
@@ -79,7 +80,9 @@ func (b *Book) style(l look) int {
 	if l.right {
 		style.Alignment.Horizontal = "right"
 	}
-	if l.format != "" {
+	if l.currency != "" {
+		style.CustomNumFmt = new(l.format + ` "` + l.currency + `"`)
+	} else if l.format != "" {
 		style.CustomNumFmt = &l.format
 	}
 	if t.fill != "" {

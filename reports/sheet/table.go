@@ -82,17 +82,20 @@ func table[T any](b *Book, name string, columns []Column[T], items []T) {
 	b.check(s.SetPanes(&excelize.Panes{Freeze: true, XSplit: 1, YSplit: 1, TopLeftCell: "B2", ActivePane: "bottomRight"}))
 	s.write(s.fit(header))
 	// Making the cells takes about as long as writing them, so the two go side by side.
-	const rowsAtOnce = 256
-	ready := make(chan []line, 4)
+	const rowsAtOnce, ahead = 256, 2
+	ready := make(chan []line, ahead)
 	go func() {
 		defer close(ready)
-		for chunk := range slices.Chunk(items, rowsAtOnce) {
-			lines, cells := make([]line, len(chunk)), make([]Cell, 0, len(chunk)*len(columns))
+		var used [ahead + 2][]Cell // by those that wait, the one being written and the one being made
+		for first := 0; first < len(items); first += rowsAtOnce {
+			chunk, cells := items[first:min(len(items), first+rowsAtOnce)], &used[first/rowsAtOnce%len(used)]
+			lines := make([]line, len(chunk))
+			*cells = slices.Grow((*cells)[:0], len(chunk)*len(columns))
 			for i, item := range chunk {
 				for _, column := range columns {
-					cells = append(cells, column.Cell(item))
+					*cells = append(*cells, column.Cell(item))
 				}
-				lines[i] = s.fit(cells[len(cells)-len(columns):])
+				lines[i] = s.fit((*cells)[i*len(columns):])
 			}
 			ready <- lines
 		}
