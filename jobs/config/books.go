@@ -13,6 +13,7 @@ import (
 	"tieout/ledger/books"
 	"tieout/ledger/match"
 	"tieout/ledger/money"
+	"tieout/provider/lumx"
 )
 
 // Books says where the company's records are and how they are written.
@@ -142,4 +143,26 @@ func (c *Config) listing(key string, l *Listing, headings []books.Heading) (*boo
 		listing.Columns[ours] = string(theirs)
 	}
 	return listing, nil
+}
+
+// providerWords returns the providers' status words, less any on which two disagree.
+func (c *Config) providerWords() map[string]ledger.State {
+	words := map[string]ledger.State{}
+	learn := func(text string, state ledger.State) {
+		if other, met := words[word.Fold(text)]; met && other != state {
+			state = 0
+		}
+		words[word.Fold(text)] = state
+	}
+	for _, p := range c.Providers {
+		for text, status := range p.mapping.Statuses {
+			learn(text, status.State())
+		}
+		for text, state := range lumx.Statuses {
+			if p.Kind != Mapped {
+				learn(text, state)
+			}
+		}
+	}
+	return words
 }
