@@ -1,29 +1,32 @@
 package ledger
 
-import "strings"
+import (
+	"strings"
+
+	"tieout/internal/compact"
+)
 
 // Register holds the current version of each of one provider's payments. A payment
 // keeps its place for good, so the place serves as its key in the store.
 type Register struct {
 	Provider Name
 	Payments []*Payment
-	places   map[string]int32
+	places   *compact.Index
+	arena    compact.Arena[Payment]
 }
 
 // NewRegister returns a register of payments that are already in their places.
 func NewRegister(provider Name, payments []*Payment) *Register {
-	r := &Register{Provider: provider, Payments: payments, places: make(map[string]int32, len(payments))}
-	for place, p := range payments {
-		r.places[p.ID] = int32(place)
+	r := &Register{Provider: provider, Payments: payments}
+	r.places = compact.NewIndex(len(payments), func(place int) string { return r.Payments[place].ID })
+	for range payments {
+		r.places.Add()
 	}
 	return r
 }
 
 // Find returns the place of the payment with an id.
-func (r *Register) Find(id string) (place int, found bool) {
-	at, found := r.places[id]
-	return int(at), found
-}
+func (r *Register) Find(id string) (place int, found bool) { return r.places.Find(id) }
 
 // Change is what entering a payment did to the register.
 type Change uint8
@@ -58,9 +61,9 @@ func (r *Register) Enter(read *Payment, presence Presence) (place int, change Ch
 		p.PaidAt = p.Updated
 	}
 	if !known {
-		p.ID, p.Reference, p.Presence, p.Noticed = strings.Clone(p.ID), strings.Clone(p.Reference), presence, 0
-		r.places[p.ID] = int32(len(r.Payments))
-		r.Payments = append(r.Payments, new(p))
+		p.ID, p.Reference, p.Presence, p.Noticed = r.arena.Clone(p.ID), r.arena.Clone(p.Reference), presence, 0
+		r.Payments = append(r.Payments, r.arena.New(p))
+		r.places.Add()
 		return len(r.Payments) - 1, Added
 	}
 

@@ -8,7 +8,7 @@ import (
 )
 
 // roomyHeap is as far as the heap may grow just to spare the collector work.
-const roomyHeap = 1250 << 20
+const roomyHeap = 1300 << 20
 
 // restrainHeap keeps a large run from taking twice the memory that it needs, as Go's
 // collector would let it. After each collection it sets the soft limit a little above

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"tieout/internal/compact"
 	"tieout/internal/table"
 	"tieout/internal/word"
 	"tieout/ledger"
@@ -20,6 +21,7 @@ type reader struct {
 	at     places
 	header []string
 	known  []*ledger.Register
+	arena  compact.Arena[ledger.Row]
 	states vocabulary[ledger.State]
 	types  vocabulary[ledger.Type]
 
@@ -136,20 +138,20 @@ func (r *reader) read(line *table.Row) {
 // keep gives a row text of its own, or its payment's: its cells would keep their whole
 // line in memory.
 func (r *reader) keep(row *ledger.Row) {
-	var p ledger.Payment
+	var id, reference string
 	for _, register := range r.known {
 		if place, found := register.Find(row.ProviderID); found {
-			p = *register.Payments[place]
+			id, reference = register.Payments[place].ID, register.Payments[place].Reference
 		}
 	}
 	own := func(text, shared string) string {
 		if text == shared {
 			return shared
 		}
-		return strings.Clone(text)
+		return r.arena.Clone(text)
 	}
-	row.ID, row.ProviderID, row.Reference = strings.Clone(row.ID), own(row.ProviderID, p.ID), own(row.Reference, p.Reference)
-	r.Rows = append(r.Rows, row)
+	row.ID, row.ProviderID, row.Reference = r.arena.Clone(row.ID), own(row.ProviderID, id), own(row.Reference, reference)
+	r.Rows = append(r.Rows, r.arena.New(*row))
 }
 
 func (r *reader) fail(err error) { r.problem = cmp.Or(r.problem, err) }

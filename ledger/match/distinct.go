@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"tieout/internal/compact"
 	"tieout/ledger"
 )
 
@@ -14,15 +15,15 @@ var sharedID = ledger.NameOf("another row has the same id and says something els
 // are all unreadable, since nothing says which of them is true.
 func distinct(rows []*ledger.Row) (kept, repeats []*ledger.Row) {
 	kept = make([]*ledger.Row, 0, len(rows))
-	places := make(map[string]int32, len(rows))
-	sharing := map[int32][]*ledger.Row{}
+	places := compact.NewIndex(len(rows), func(place int) string { return kept[place].ID })
+	sharing := map[int][]*ledger.Row{}
 	for _, row := range rows {
-		if place, seen := places[row.ID]; seen {
+		if place, seen := places.Find(row.ID); seen {
 			sharing[place] = append(sharing[place], row)
 			continue
 		}
-		places[row.ID] = int32(len(kept))
 		kept = append(kept, row)
+		places.Add()
 	}
 
 	for place, others := range sharing {

@@ -13,6 +13,7 @@ import (
 	"github.com/jmoiron/sqlx"
 	"github.com/klauspost/compress/zstd"
 
+	"tieout/internal/compact"
 	"tieout/ledger"
 )
 
@@ -95,6 +96,7 @@ func insert[T any](t *transaction, table, columns string, items []T, values func
 // selectAll runs a query, and makes an item of each row. fields says where its columns go.
 func selectAll[T any](ctx context.Context, s *Store, fields func(*T) []any, query string, args ...any) ([]*T, error) {
 	var items []*T
+	var arena compact.Arena[T]
 	var item, zero T
 	targets := fields(&item)
 	rows, err := s.db.QueryContext(ctx, s.db.Rebind(query), args...)
@@ -105,7 +107,7 @@ func selectAll[T any](ctx context.Context, s *Store, fields func(*T) []any, quer
 	for err == nil && rows.Next() {
 		item = zero
 		err = rows.Scan(targets...)
-		items = append(items, new(item))
+		items = append(items, arena.New(item))
 	}
 	if err = errors.Join(err, rows.Err()); err != nil {
 		return nil, fmt.Errorf("reading the store: %w", err)

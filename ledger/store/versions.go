@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"tieout/internal/compact"
 	"tieout/ledger"
 )
 
@@ -29,6 +30,10 @@ func (s *Store) register(ctx context.Context, provider ledger.Name, last int64, 
 		group.Go(func() (err error) {
 			rows[i], err = selectAll(ctx, s, func(p *ledger.Payment) []any { return paymentFields(p, &places[i]) },
 				`SELECT `+paymentColumns+`, place FROM tieout_versions WHERE version > ? AND version <= ? AND latest = 1 AND provider = ?`, after, through, provider.String())
+			var arena compact.Arena[ledger.Payment]
+			for _, p := range rows[i] {
+				p.ID, p.Reference = arena.Clone(p.ID), arena.Clone(p.Reference)
+			}
 			return err
 		})
 	}
