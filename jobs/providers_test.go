@@ -266,7 +266,7 @@ func TestACloseProvesAMappedProviderOnlyByItsOwnBalance(t *testing.T) {
 	closes := func(want string) {
 		t.Helper()
 		closed, err := Close(t.Context(), w.config(), Closing{Month: ledger.DayOf(w.now).Month() - 1}, w.options())
-		if w.must(err); fmt.Sprint(closed.Verdict, " ", closed.Ties) != want {
+		if w.must(err); fmt.Sprint(closed.Verdict, " ", closed.Ties) != want || !strings.Contains(fmt.Sprint(closed.Inferences), "payouts held") {
 			t.Errorf("%s, ties %t, %v", closed.Verdict, closed.Ties, closed.Problems)
 		}
 	}

@@ -108,6 +108,10 @@ func (c *Close) Inferences() (notes []string) {
 	var read, unread, unstated, assumed, unopened, adrift int
 	for _, w := range c.Wallets {
 		switch {
+		case w.Pooled && w.ReadAt != 0:
+			note(true, "The %s that %s held is from the file of its balances, and was not read from it.", w.Currency, w.Customer)
+		case w.Pooled:
+			note(true, "Nothing says how much %s %s held. Give that provider a file of balances.", w.Currency, w.Customer)
 		case w.ReadAt != 0:
 			read, furthest = read+1, max(furthest, w.ReadAt.Sub(c.CutOff).Abs())
 		case w.Stranger:

@@ -88,6 +88,7 @@ func (c *closing) wallet(h ledger.Holding) *Wallet {
 	if w == nil {
 		name, listed := c.customers[h.Customer]
 		w = &Wallet{Holding: h, Name: name, Stranger: !listed && h.Customer != 0, ReadAt: c.in.Readings[h.Customer].At}
+		w.Pooled = slices.ContainsFunc(c.in.Providers, func(p Provider) bool { return p.Pooled && p.Name == h.Customer })
 		c.wallets[h] = w
 	}
 	return w
