@@ -30,6 +30,7 @@ type Wallet struct {
 	ledger.Holding
 	Name     string
 	Stranger bool // the provider lists no such customer
+	Pooled   bool // it is all that a provider which shows no wallets holds
 	Opening  money.Decimal
 	Moved    [Flows]money.Decimal // what leaves is negative
 
