@@ -64,7 +64,7 @@ func scenes() []scene {
 		{Name: "csv-statement", Payments: usual, Books: csv, Statement: "csv", then: steps{importing}},
 		{Name: "ofx-statement", Payments: usual, Books: csv, Statement: "ofx", then: steps{importing}},
 		{Name: "camt-statement", Payments: usual, Books: csv, Statement: "camt", then: steps{importing}},
-		{Name: "post", Payments: usual, Books: csv, then: steps{posting}},
+		{Name: "post", Payments: usual, Wrong: 4, Books: csv, then: steps{posting}},
 		{Name: "events", Payments: usual, Books: csv, then: steps{listening}},
 	}
 }
