@@ -25,7 +25,7 @@ func notef(format string, args ...any) {
 // harmless keeps outside text from steering the terminal.
 func harmless(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' || unicode.Is(unicode.Bidi_Control, r) {
+		if unicode.IsControl(r) && r != '\n' || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r) {
 			return '�'
 		}
 		return r
