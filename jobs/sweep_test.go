@@ -235,3 +235,17 @@ func TestAFamiliarRowIsReadAgainWhenItsMeaningMayHaveChanged(t *testing.T) {
 		}
 	})
 }
+
+func TestAnUpdateTimeInTheFutureHidesNoLaterChange(t *testing.T) {
+	w := newWorld(t, 1, 10)
+	p := w.company.Payment(sim.OnRamp, "PIX", w.now.Add(-9*day))
+	p.Updated = p.Updated.AddDate(10, 0, 0)
+	w.book(p)
+	w.run(ledger.Reconciled)
+	p.Stop("FAILED")
+	p.Updated = w.now.Add(-day)
+	w.provider.Put(p)
+	if got := kinds(w.run(ledger.Differences).Changes.Open); got != "[status_differs]" {
+		t.Error(got)
+	}
+}

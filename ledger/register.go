@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"strings"
+	"time"
 
 	"tieout/internal/compact"
 )
@@ -11,6 +12,7 @@ import (
 type Register struct {
 	Provider Name
 	Payments []*Payment
+	Now      Instant // when payments are being entered; 0 if that is not known
 	places   *compact.Index
 	arena    compact.Arena[Payment]
 }
@@ -46,6 +48,10 @@ func (r *Register) Meet(place int, presence Presence) {
 	}
 }
 
+// impossible reports whether a time is further ahead than a wrong clock or zone explains.
+// It is a mistake, and must not hide every change that follows it.
+func (r *Register) impossible(at Instant) bool { return r.Now != 0 && at > r.Now.Add(24*time.Hour) }
+
 // Enter records a payment that was just read. An older version never replaces a newer
 // one. A newer one always does, even after success, and so does one that differs in
 // content alone: some providers change a record and leave its update time.
@@ -70,10 +76,15 @@ func (r *Register) Enter(read *Payment, presence Presence) (place int, change Ch
 	current := r.Payments[place]
 	r.Meet(place, presence)
 	if p.Updated != 0 && p.Updated < current.Updated {
-		return place, Outdated
+		if !r.impossible(current.Updated) {
+			return place, Outdated
+		}
+		if r.impossible(current.PaidAt) {
+			current.PaidAt = p.PaidAt
+		}
 	}
 	p.inherit(current)
-	if p.Noticed != 0 && p.Noticed < current.Noticed && !p.fills(current) {
+	if p.Noticed != 0 && p.Noticed < current.Noticed && !r.impossible(current.Noticed) && !p.fills(current) {
 		return place, Outdated
 	}
 	change = Added

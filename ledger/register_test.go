@@ -23,6 +23,9 @@ func TestEnter(t *testing.T) {
 		"changed with no update time":       {after: func(p *Payment) { p.State, p.Updated = Returned, 0 }, want: Added},
 		"an older version": {after: func(p *Payment) { p.State, p.Updated = Pending, 99 }, want: Outdated,
 			check: func(p *Payment) bool { return p.State == Sent }},
+		"after a version dated years ahead": {before: func(p *Payment) { p.Updated = 1 << 50 }, want: Added,
+			check: func(p *Payment) bool { return p.Updated == 100 && p.PaidAt == 100 }},
+		"after a version dated an hour ahead": {before: func(p *Payment) { p.Updated = p.Updated.Add(time.Hour) }, want: Outdated},
 		"a return after success": {after: func(p *Payment) { p.State, p.Updated = Returned, 200 }, want: Added,
 			check: func(p *Payment) bool { return p.State == Returned && p.PaidAt == 100 }},
 		"a new version in a list row": {after: func(p *Payment) { p.Bare, p.Reference, p.Updated = true, "", 200 }, want: Added,
@@ -32,6 +35,7 @@ func TestEnter(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := NewRegister(NameOf("lumx"), nil)
+			r.Now = 1000
 			var got Change
 			for _, edit := range []func(*Payment){c.before, c.after} {
 				p := first
@@ -44,6 +48,20 @@ func TestEnter(t *testing.T) {
 				t.Errorf("change %d, want %d; holding %+v", got, c.want, r.Payments[0])
 			}
 		})
+	}
+}
+
+func TestAnOlderFileReplacesOnlyOneFromTheFuture(t *testing.T) {
+	for written, want := range map[Instant]State{300: Sent, 1 << 50: Failed} {
+		r := NewRegister(NameOf("export"), nil)
+		r.Now = 1000
+		for _, p := range []Payment{{State: Pending, Noticed: 100}, {State: Sent, Noticed: written}, {State: Failed, Noticed: 200}} {
+			p.ID, p.Created = "p", 50
+			r.Enter(&p, Listed)
+		}
+		if got := r.Payments[0].State; got != want {
+			t.Errorf("after a file written at %d it is %s, want %s", written, got, want)
+		}
 	}
 }
 

@@ -49,6 +49,7 @@ func (s *Store) EnterRead(ctx context.Context, provider ledger.Name, records []*
 		}
 	}
 	w := &Sweep{Register: ledger.NewRegister(provider, known), store: s, finished: true}
+	w.Register.Now = now
 	for i, record := range records {
 		w.Enter(record, ledger.Fetched)
 		places = append(places, next+i)

@@ -89,6 +89,7 @@ func (s *Store) Sweep(ctx context.Context, provider ledger.Name, now, staleBefor
 	if err != nil {
 		return nil, err
 	}
+	register.Now = now
 	w := &Sweep{Register: register, Started: now, Lists: map[ledger.Name]ledger.List{}, store: s}
 
 	steps, err := selectAll(ctx, s, func(body *compressed) []any { return []any{&w.step, &w.Started, body} },
