@@ -74,6 +74,30 @@ func TestPaging(t *testing.T) {
 	}
 }
 
+func TestARepeatedRowDoesNotStandInForOneThatSlipped(t *testing.T) {
+	for name, c := range map[string]struct {
+		repeated func(pass int) int // which row comes in place of the first
+		want     ledger.Verdict
+	}{
+		"once":       {func(pass int) int { return max(0, 2-pass) }, ledger.Reconciled},
+		"every time": {func(pass int) int { return pass }, ledger.Incomplete},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, pass := newWorld(t, 1, 20), 0
+			for _, row := range w.rows {
+				row.ProviderID = ""
+			}
+			w.editPages(func(_ *http.Request, p *answer) {
+				pass++
+				p.Data[0] = p.Data[c.repeated(pass)]
+			})
+			if run := w.run(c.want).Run; run.OpenFindings > 0 || pass < 2 {
+				t.Errorf("after %d passes: %+v", pass, run)
+			}
+		})
+	}
+}
+
 func TestABadAnswerIsAskedForAgain(t *testing.T) {
 	for name, bad := range map[string]func(http.ResponseWriter, *http.Request){
 		"a proxy's page": func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<html>Sign in</html>")) },

@@ -30,11 +30,22 @@ const (
 	postgresEvery = 10
 )
 
+// rare are seeds that meet what few do: a repeated row that hides one that slipped, and a
+// posting that is cut off between the two entries of a reversal.
+var rare = []uint64{94, 221}
+
 func TestDrill(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(400)) // each workbook leaves megabytes of garbage
 	var group errgroup.Group
 	group.SetLimit(atOnce)
-	for seed := *first; seed < *first+*seeds; seed++ {
+	var played []uint64
+	for seed := range *seeds {
+		played = append(played, *first+seed)
+	}
+	if *first == 1 {
+		played = slices.Compact(slices.Sorted(slices.Values(append(played, rare...))))
+	}
+	for _, seed := range played {
 		group.Go(func() error {
 			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { drill(t, seed) })
 			return nil

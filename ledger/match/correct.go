@@ -26,7 +26,7 @@ func (g *gap) mended() bool {
 	}
 	paid, credited, returned := ledger.MovementPaid, ledger.MovementCredited, ledger.MovementReturned
 	refunded := g.p != nil && (g.p.State.Void() && g.p.Debited || g.counted[returned] != nil && !g.caughtUp(returned))
-	return g.net[paid] == nil && (g.net[credited] == nil || g.arrived()) && (g.net[returned] == nil || refunded)
+	return g.net[paid] == nil && (g.net[credited] == nil || g.arrived() && !g.caughtUp(credited)) && (g.net[returned] == nil || refunded)
 }
 
 // caughtUp reports whether the books have since done by themselves what a correction did.

@@ -236,9 +236,10 @@ func (m *matcher) rowInScope(row *ledger.Row) bool {
 }
 
 // covered reports whether the sweep read everything that a customer's payment could be in.
+// The list of all payments is read only if it has some that theirs lack, which may be anyone's.
 func (m *matcher) covered(customer ledger.Name) bool {
 	unread, listed := m.unread[customer]
-	return m.complete || customer != 0 && listed && !unread
+	return m.complete || customer != 0 && listed && !unread && !m.unread[0]
 }
 
 // fresh reports whether a record changed so near to a moment that the other side may

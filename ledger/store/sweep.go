@@ -110,12 +110,12 @@ func (s *Store) Sweep(ctx context.Context, provider ledger.Name, now, staleBefor
 	return w, err
 }
 
-// Enter records a payment that was read. One that has not changed adds no version.
-func (w *Sweep) Enter(record *ledger.Record, presence ledger.Presence) {
+// Enter records a payment that was read, and returns its place. One that has not changed adds no version.
+func (w *Sweep) Enter(record *ledger.Record, presence ledger.Presence) int {
 	if known, is := w.sightings.last[record.Digest]; is && record.ID == "" {
 		w.Register.Meet(int(known.place), presence)
 		w.batch.seen, w.sightings.now = append(w.batch.seen, known.place), known.append(w.sightings.now, record.Digest)
-		return
+		return int(known.place)
 	}
 	place, change := w.Register.Enter(&record.Payment, presence)
 	if w.batch.seen = append(w.batch.seen, int32(place)); change != ledger.Unchanged {
@@ -125,6 +125,7 @@ func (w *Sweep) Enter(record *ledger.Record, presence ledger.Presence) {
 		w.sightings.now = sighting{int32(place), w.Register.Payments[place].Version}.append(w.sightings.now, record.Digest)
 		w.sightings.news = true
 	}
+	return place
 }
 
 func (w *Sweep) addVersion(record *ledger.Record, place int, change ledger.Change) {
