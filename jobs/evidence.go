@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -50,7 +51,7 @@ func ImportEvidence(ctx context.Context, c *config.Config, paths []string, optio
 	})
 	var imports []*Import
 	for _, path := range paths {
-		imports = append(imports, readEvidence(path, c.EvidenceLayout(), nil))
+		imports = append(imports, readEvidence(path, c.EvidenceLayout(options.now()), nil))
 	}
 	if err := loading.Wait(); err != nil {
 		return nil, err
@@ -76,6 +77,9 @@ func readEvidence(path string, layout statement.Layout, known map[string]bool) *
 	i := &Import{Path: path}
 	if i.sum, i.Err = fileSum(path); known[i.sum] {
 		return nil
+	}
+	if errors.Is(i.Err, syscall.EISDIR) {
+		i.Err = fmt.Errorf("%s is a folder. Name its files, as in %s, or set evidence.folder", path, filepath.Join(path, "*"))
 	}
 	if i.Err == nil {
 		i.file, i.Err = statement.Read(path, layout)
@@ -122,7 +126,7 @@ func (j *job) readFolder(ctx context.Context) (imports []*Import, problems []str
 		case aside || entry.IsDir():
 			return nil
 		}
-		if i := readEvidence(path, j.config.EvidenceLayout(), known); i != nil {
+		if i := readEvidence(path, j.config.EvidenceLayout(j.now()), known); i != nil {
 			if imports = append(imports, i); i.Err != nil {
 				problems = append(problems, "A file in the evidence folder was refused: "+strings.ReplaceAll(i.Err.Error(), "\n", " ")+".")
 			}

@@ -31,7 +31,9 @@ var (
 	// A number with what people put around it: a sign or brackets, and a symbol or code.
 	dressed = regexp.MustCompile(`^(\()?([-+])? ?(?:[A-Za-z]{0,3}\p{Sc}|([A-Za-z]{3,10}))? ?([-+(])? ?` +
 		`([0-9.,](?:[0-9.,' ]*[0-9.,])?)([eE][-+]?[0-9]+)? ?(?:\p{Sc}|([A-Za-z]{3,10}))? ?([-)])?$`)
-	grouped = map[way]*regexp.Regexp{
+	creditMark = regexp.MustCompile(`(?i)([0-9]) ?CR?$`)
+	debitMark  = regexp.MustCompile(`(?i)^-?(.*[0-9]) ?D[BR]?$`)
+	grouped    = map[way]*regexp.Regexp{
 		firstWay:  regexp.MustCompile(`^([0-9]*|[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+)(?:\.([0-9]*))?$`),
 		secondWay: regexp.MustCompile(`^([0-9]*|[1-9][0-9]{0,2}(?:[.' ][0-9]{3})+)(?:,([0-9]*))?$`),
 	}
@@ -66,6 +68,9 @@ func (r *Row) Number(col int) (number, code string, err error) {
 	text = typography.Replace(norm.NFKC.String(text))
 	if strings.TrimLeft(text, "R$€£ ") == "-" { // how accounting formats show nought
 		return "0", "", nil
+	}
+	if r.table.format.Sides {
+		text = creditMark.ReplaceAllString(debitMark.ReplaceAllString(text, "-$1"), "$1")
 	}
 	parts := dressed.FindStringSubmatch(text)
 	if parts == nil || !strings.ContainsAny(parts[5], "0123456789") || (parts[1] == "(" || parts[4] == "(") != (parts[8] == ")") {

@@ -25,6 +25,9 @@ func (r *Row) Text(col int) string {
 	if text == "NULL" || text == "null" || text == `\N` { // as database tools export it
 		return ""
 	}
+	if guarded, is := strings.CutPrefix(text, `="`); is && r.table.text != nil && guarded != "" && strings.IndexByte(guarded, '"') == len(guarded)-1 {
+		return trim(guarded[:len(guarded)-1]) // as exports keep a spreadsheet from rounding it
+	}
 	return text
 }
 

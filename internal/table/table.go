@@ -29,6 +29,7 @@ type Format struct {
 	DateOrder DateOrder
 	Zone      *time.Location // of times that name none
 	Sheet     string         // of a workbook; by default the one that has the header
+	Sides     bool           // a number may end in C or CR for a credit, and D, DB or DR for a debit, which is negative
 	// Settings is where the user sets the first two, such as "books".
 	Settings string
 }

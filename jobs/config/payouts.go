@@ -46,6 +46,9 @@ func (c *Config) checkRails() (err error) {
 	for name, set := range c.Rails {
 		rail := ledger.RailOf(strings.TrimSuffix(name, "default"))
 		window := defaults.Window(rail)
+		if _, known := defaults.Windows[rail]; !known && set.Days == nil { // a misspelt name would quietly require no evidence
+			return faultf("rails."+name, "is not a rail that tieout knows; they are listed in docs/payouts.md. Mend the name or, to add a rail, give its days")
+		}
 		if set.Days != nil {
 			window.Days = int(*set.Days)
 		}
@@ -72,4 +75,8 @@ func (c *Config) checkEvidence() (err error) {
 }
 
 // EvidenceLayout returns how tables of evidence are written.
-func (c *Config) EvidenceLayout() statement.Layout { return c.Evidence.layout }
+func (c *Config) EvidenceLayout(now ledger.Instant) statement.Layout {
+	layout := c.Evidence.layout
+	layout.Today = now.Day(c.Timezone.Location)
+	return layout
+}

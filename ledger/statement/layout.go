@@ -18,6 +18,7 @@ type Layout struct {
 	Outcomes map[ledger.Fate][]string
 	Currency money.Currency // of a table that names none
 	Format   table.Format
+	Today    ledger.Day
 }
 
 // Column is one of the columns that tieout knows in a table of evidence.
@@ -37,11 +38,14 @@ const (
 	endToEnd    Column = "end_to_end_id"
 	description Column = "description"
 	account     Column = "account"
+	kind        Column = "type"
+	status      Column = "status"
+	party       Column = "counterparty"
 )
 
 // usualNames are the headers that banks give each column, folded, the best first.
 var usualNames = map[Column]string{
-	date: "date bookingdate postingdate posteddate transactiondate completeddate data datalancamento datadolancamento datamovimento " +
+	date: "date bookingdate postingdate posteddate transactiondate starteddate completeddate data datalancamento datadolancamento datamovimento " +
 		"fecha fechaoperacion fechadeoperacion fechamovimiento buchungstag buchungsdatum datum valuedate",
 	amount:     "amount transactionamount valor monto importe betrag umsatz",
 	credit:     "credit credits creditamount moneyin paidin deposit deposits credito entrada entradas abono abonos deposito depositos haben",
@@ -55,6 +59,10 @@ var usualNames = map[Column]string{
 	description: "description details memo narrative remittanceinformation transactiondescription descricao historico lancamento detalhes " +
 		"descripcion concepto detalle verwendungszweck buchungstext vwz",
 	account: "account accountnumber conta cuenta kontonummer",
+	kind:    "type transactiontype tipo tipodetransacao tipotransacao tipodelancamento natureza tipodemovimiento tipodeoperacion umsatzart",
+	status:  "status state result estado estatus situacao resultado",
+	party: "counterparty counterpartyname name payee payer payername sender beneficiary nome contraparte remetente pagador favorecido " +
+		"nombre ordenante beneficiario",
 }
 
 // UnmarshalText reads a column's name.
@@ -107,10 +115,14 @@ func (l Layout) locate(header []string) places {
 		}
 	}
 
+	if max(at.one[amount], at.one[credit], at.one[debit], at.one[outcome]) < 0 { // a list of confirmations
+		at.one[outcome] = at.one[status]
+	}
+
 	// A bank's export with no description that we know has its text in the other columns.
 	if len(at.text) == 0 && at.one[outcome] < 0 {
 		for i := range header {
-			if !claimed[i] && !isBalance(bare[i]) {
+			if (!claimed[i] || i == at.one[kind] || i == at.one[party]) && !isBalance(bare[i]) {
 				at.text = append(at.text, i)
 			}
 		}

@@ -141,7 +141,8 @@ func (o *ofx) endTransaction() error {
 		return faultf(o.opened, "this transaction's TRNAMT %.40q is not an amount", t["TRNAMT"])
 	}
 
-	d := plainDetail(amount, lines(t["NAME"], t["EXTDNAME"], t["MEMO"], t["REFNUM"], t["CHECKNUM"]))
+	text := lines(t["NAME"], t["EXTDNAME"], t["MEMO"], t["REFNUM"], t["CHECKNUM"])
+	d := plainDetail(amount, text, text)
 	if d.Fate == ledger.FateCredited && (strings.EqualFold(t["TRNTYPE"], "DEBIT") || strings.EqualFold(t["CORRECTACTION"], "DELETE")) {
 		d.Fate = 0
 	}

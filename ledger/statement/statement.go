@@ -28,7 +28,12 @@ type File struct {
 	Name    string
 	Format  string
 	Entries []*ledger.Entry
+
+	latest ledger.Day // on which a credit can have been booked
 }
+
+// bookedAhead is how many days ahead a bank may date what it books before a weekend or a holiday.
+const bookedAhead = 7
 
 // Totals returns the sums of the credits and of the debits, both positive.
 func (f *File) Totals() (credits, debits money.Totals) {
@@ -50,6 +55,11 @@ func (f *File) Totals() (credits, debits money.Totals) {
 func (f *File) add(entries []*ledger.Entry) {
 	for _, e := range entries {
 		e.File = f.Name
+		for i, d := range e.Details {
+			if e.Day > f.latest && d.Fate == ledger.FateCredited { // scheduled, or misdated
+				e.Details[i].Fate = 0
+			}
+		}
 	}
 	ledger.Identify(entries)
 	f.Entries = append(f.Entries, entries...)
@@ -67,7 +77,7 @@ func Read(path string, layout Layout) (*File, error) {
 		return nil, err
 	}
 	defer source.Close()
-	f := &File{Name: ledger.Storable(filepath.Base(path))}
+	f := &File{Name: ledger.Storable(filepath.Base(path)), latest: layout.Today + bookedAhead}
 	head, err := decode.All(io.LimitReader(source, 4096))
 	var parse func(string) error
 	switch {

@@ -15,7 +15,7 @@ import (
 	"tieout/ledger/money"
 )
 
-var layout = Layout{Format: table.Format{Zone: time.FixedZone("", -3*3600), Settings: "evidence"}}
+var layout = Layout{Today: ledger.DayOf(time.Date(2027, 1, 5, 0, 0, 0, 0, time.UTC)), Format: table.Format{Zone: time.FixedZone("", -3*3600), Settings: "evidence"}}
 
 func read(t testing.TB, content string) (*File, error) {
 	path := filepath.Join(t.TempDir(), "f")

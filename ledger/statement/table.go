@@ -17,6 +17,7 @@ import (
 // readTable reads a list of confirmations, which has an outcome column, or a bank's export.
 func (f *File) readTable(path string, layout Layout) error {
 	f.Format = "table"
+	layout.Format.Sides = true
 	t, err := table.Open(path, layout.Format, func(header []string) bool { return layout.locate(header).missing() == "" })
 	if none, is := errors.AsType[*table.NoHeaderError](err); is {
 		column := layout.locate(none.Widest).missing()
@@ -28,7 +29,7 @@ func (f *File) readTable(path string, layout Layout) error {
 	}
 	defer t.Close()
 
-	r := tableReader{places: layout.locate(t.Header), header: t.Header, fates: map[string]ledger.Fate{}}
+	r := tableReader{places: layout.locate(t.Header), header: t.Header, latest: f.latest, fates: map[string]ledger.Fate{}}
 	r.unit = cmp.Or(r.unit, layout.Currency)
 	for fate := ledger.FateCredited; fate <= ledger.FateReturned; fate++ {
 		for _, name := range append([]string{fate.String()}, layout.Outcomes[fate]...) {
@@ -50,12 +51,13 @@ func (f *File) readTable(path string, layout Layout) error {
 type tableReader struct {
 	places
 	header []string
+	latest ledger.Day
 	fates  map[string]ledger.Fate
 }
 
 var directions = map[string]int{
-	"c": 1, "cr": 1, "crdt": 1, "credit": 1, "credito": 1, "abono": 1, "h": 1, "haben": 1, "in": 1,
-	"d": -1, "dr": -1, "db": -1, "dbit": -1, "debit": -1, "debito": -1, "cargo": -1, "s": -1, "soll": -1, "out": -1,
+	"c": 1, "cr": 1, "crdt": 1, "credit": 1, "credito": 1, "abono": 1, "h": 1, "haben": 1, "entrada": 1, "in": 1,
+	"d": -1, "dr": -1, "db": -1, "dbit": -1, "debit": -1, "debito": -1, "cargo": -1, "s": -1, "soll": -1, "saida": -1, "out": -1,
 }
 
 // entry reads a row. It returns nil for what banks put among their entries: totals,
@@ -73,8 +75,14 @@ func (r *tableReader) entry(row *table.Row) (*ledger.Entry, error) {
 	if when.IsZero() && (row.IsTotal() || isBalance(word.Fold(text(date)+strings.Join(fields, ""))) || text(date) == "" && r.nameless(row, fields)) {
 		return nil, nil
 	}
-	if err == nil && when.IsZero() {
-		err = row.Errorf(r.one[date], "is empty; every entry needs a date")
+	switch {
+	case err != nil:
+	case when.IsZero() && unmovedWords[word.Fold(text(status))]:
+		return nil, nil
+	case when.IsZero():
+		err = row.Errorf(r.one[date], "is empty; every entry needs a date. Fill it in, or set evidence.columns.date to a column that has one")
+	case text(outcome) != "" && ledger.DayOf(when) > r.latest && !row.Undecided():
+		err = row.Errorf(r.one[date], "is in the future. Give the day on which it happened")
 	}
 	if err = cmp.Or(row.Misaligned(), err); err != nil {
 		return nil, err
@@ -84,7 +92,7 @@ func (r *tableReader) entry(row *table.Row) (*ledger.Entry, error) {
 		return nil, err
 	}
 
-	d := plainDetail(signed, lines(fields...))
+	d := r.detail(row, signed, lines(fields...))
 	if stated := text(outcome); stated != "" {
 		if d.Fate, d.Reason = r.fates[word.Fold(stated)], ""; d.Fate == 0 {
 			return nil, row.Errorf(r.one[outcome], "is not credited or returned. Map it under evidence.outcomes, or leave such rows out")
@@ -100,16 +108,30 @@ func (r *tableReader) entry(row *table.Row) (*ledger.Entry, error) {
 			d.Keys = append(d.Keys, key)
 		}
 	}
-	if d.Fate != ledger.FateReturned && text(outcome) == "" && text(reference) != "" { // a bank's "reference" is free text too
-		if again := plainDetail(signed, text(reference)); again.Fate == ledger.FateReturned {
-			d.Fate, d.Reason = again.Fate, again.Reason
+	source := "export "
+	if r.one[outcome] >= 0 {
+		source = "confirmations "
+	}
+	return &ledger.Entry{Account: ledger.Key(source + text(account)), Day: ledger.DayOf(when), Amount: signed, Details: []ledger.Detail{d}}, nil
+}
+
+// detail reads what a bank's row says by its sign, its words and its status. A name says nothing.
+func (r *tableReader) detail(row *table.Row, signed money.Amount, text string) ledger.Detail {
+	said := []string{row.Text(r.one[kind])}
+	for _, col := range r.text {
+		if col != r.one[kind] && col != r.one[party] {
+			said = append(said, row.Text(col))
 		}
 	}
-	kind := "export "
-	if r.one[outcome] >= 0 {
-		kind = "confirmations "
+	d := plainDetail(signed, text, lines(append(said, row.Text(r.one[reference]))...))
+	switch stated := row.Text(r.one[status]); {
+	case stated == "":
+	case r.fates[word.Fold(stated)] == ledger.FateReturned || undoneWords[word.Fold(stated)] || saysReturned(stated, true):
+		d.Fate, d.Reason = ledger.FateReturned, ledger.Key(stated)
+	case unmovedWords[word.Fold(stated)]:
+		d.Fate, d.Reason = 0, ""
 	}
-	return &ledger.Entry{Account: ledger.Key(kind + text(account)), Day: ledger.DayOf(when), Amount: signed, Details: []ledger.Detail{d}}, nil
+	return d
 }
 
 // nameless reports whether a row has nothing but numbers, as an unlabelled sum does.
@@ -140,6 +162,8 @@ func (r *tableReader) amount(row *table.Row) (money.Amount, error) {
 			if value = value.Abs(); sign < 0 {
 				value = value.Neg()
 			}
+		case c == amount && directions[word.Fold(row.Text(r.one[kind]))] < 0:
+			value = value.Abs().Neg()
 		}
 		if total = money.New(total.Value().Add(value), cmp.Or(a.Currency, r.unit)); c == amount {
 			break

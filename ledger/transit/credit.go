@@ -107,15 +107,22 @@ func best(credits []*ledger.Claim) (*ledger.Claim, ledger.Grade) {
 }
 
 // short returns what arrived if that falls short of what was sent. Parts of a credit in
-// one account add up; the same credit in two kinds of file does not.
+// one account add up. The same credit in two kinds of file does not, and nor does an amount
+// that comes again and would make more than was sent: that is one credit, worded twice.
 func short(sent money.Amount, credits []*ledger.Claim) (arrived money.Amount) {
 	sums := map[string]money.Decimal{}
 	var foreign money.Amount
-	for _, c := range credits {
-		switch {
+	slices.SortFunc(credits, func(a, b *ledger.Claim) int {
+		return cmp.Or(cmp.Compare(a.Account, b.Account), b.Amount.Value().Cmp(a.Amount.Value()))
+	})
+	for i, c := range credits {
+		switch sum := sums[c.Account].Add(c.Amount.Value()); {
 		case !c.Amount.Stated():
 		case c.Amount.Currency == 0 || c.Amount.Currency == sent.Currency:
-			sums[c.Account] = sums[c.Account].Add(c.Amount.Value())
+			again := i > 0 && credits[i-1].Account == c.Account && credits[i-1].Amount.Equal(c.Amount)
+			if !again || sum.LessThanOrEqual(sent.Value().RoundAwayFromZero(2)) {
+				sums[c.Account] = sum
+			}
 		case c.Amount.Text() > foreign.Text():
 			foreign = c.Amount
 		}

@@ -138,6 +138,8 @@ func TestCreditInAnyOrder(t *testing.T) {
 		"a mistaken attestation":        {[]ledger.Claim{person(returned, "05", 1), person(credited, "03", 2)}, "credited attested 12-03"},
 		"two parts":                     {[]ledger.Claim{bank(credited, "02", "600 MXN", "a"), bank(credited, "03", "400 MXN", "a")}, "credited confirmed 12-02"},
 		"one short credit in two files": {[]ledger.Claim{bank(credited, "02", "985 MXN", "a"), bank(credited, "02", "985 MXN", "b")}, "credited short confirmed 12-02 MXN 15.00"},
+		"one short credit worded twice": {[]ledger.Claim{bank(credited, "02", "985 MXN", "a"), bank(credited, "02", "985 MXN", "a")}, "credited short confirmed 12-02 MXN 15.00"},
+		"two halves, one worded twice":  {slices.Repeat([]ledger.Claim{bank(credited, "02", "500 MXN", "a")}, 3), "credited confirmed 12-02"},
 		"a shared credit":               {[]ledger.Claim{{Fate: credited, Shared: true}}, "credited presumed 12-02"},
 		"a shared return":               {[]ledger.Claim{{Fate: returned, Shared: true}}, "overdue none 01-01"},
 	} {
