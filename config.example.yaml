@@ -70,6 +70,7 @@ books:
 #rates:                         # adds a reporting currency to the pack
 #  file: rates.csv
 #  currency: USD
+#  columns: {rate: Closing}     # this, opening, lines and balances also take sheet, decimal and date_order
 #export:                        # for xero, quickbooks and netsuite
 #  carry: {USDC: USD, BRL: rates}
 #  tax_rate: Tax Exempt         # Xero's name for none
@@ -132,7 +133,7 @@ books:
 #  shared_references: false     # true if several payments may be paid under one reference
 
 #rails:
-#  SWIFT:                       # "default" stands for any rail that tieout does not know
+#  SWIFT:                       # "default" stands for any rail that tieout does not know; a new one needs its days
 #    days: 5                    # business days until a payout is presumed credited
 #    require_evidence: true     # never presume it: overdue is then a finding
 #    calendar: US               # whose business days: BR, MX, CO, VE, US, GB or TARGET

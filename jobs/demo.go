@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -57,8 +58,9 @@ evidence:
 close:
   opening: {month: OPENING, file: opening.csv}
   fees: [{basis_points: 15, flat: 1}]
+rates: {file: rates.csv, currency: USD}
 export:
-  carry: {USDC: USD}
+  carry: {USDC: USD, BRL: rates, MXN: rates, COP: rates, EUR: rates, VES: rates}
 accounts:
   wallet: 1120 Stablecoin wallet
   in_transit: 1130 Payouts in transit
@@ -113,7 +115,7 @@ func WriteDemo(ctx context.Context, dir string, now time.Time) (*Demo, error) {
 	}
 	for name, content := range map[string][]byte{"tieout.yaml": []byte(settings), "lumx.json": account, "books.csv": rows.Bytes(),
 		"statements/bank.csv": demo.Statement, "opening.csv": append(demo.Opening, "payouts,USDC,400000\n"...), "outside.csv": demo.Outside,
-		"payouts.csv": payouts.Export, "payouts-balances.csv": payouts.Held} {
+		"payouts.csv": payouts.Export, "payouts-balances.csv": payouts.Held, "rates.csv": demoRates(first)} {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
 			return nil, err
 		}
@@ -133,4 +135,15 @@ func WriteDemo(ctx context.Context, dir string, now time.Time) (*Demo, error) {
 	}}
 	_, err = addEvidence(ctx, s, c.Rules().Rails, nil, nil, []*ledger.Attestation{vouched}, at)
 	return &Demo{c, demo.Explain, at.Day(c.Timezone.Location).Month() - 1}, err
+}
+
+// demoRates gives made-up rates for the first day of each month that the demo touches.
+func demoRates(first ledger.Month) []byte {
+	rates := []byte("date,currency,rate\n")
+	for month := first; month <= first+4; month++ {
+		for _, rate := range []string{"USDC,1", "BRL,0.1848", "MXN,0.0548", "COP,0.000245", "EUR,1.0858", "VES,0.00324"} {
+			rates = fmt.Appendf(rates, "%s,%s\n", month.First(), rate)
+		}
+	}
+	return rates
 }

@@ -55,7 +55,7 @@ func (j *job) recorded(ctx context.Context, work func(ledger.Run) error) error {
 // report sums up a comparison.
 func (j *job) report(started ledger.Run, c *comparison) *reports.Nightly {
 	report := &reports.Nightly{Run: started, Previous: lastResult(j.earlier), Zone: j.rules.Zone, Since: j.rules.Since,
-		Books: c.books.Name, Elsewhere: c.elsewhere, Now: c.now, Problems: j.evidenceProblems}
+		Books: c.books.Name, Elsewhere: c.elsewhere, Now: c.now, Problems: j.evidenceProblems, Advice: c.books.Advice()}
 	run := &report.Run
 	run.BooksRows, run.StatusesOnly = len(c.books.Rows), !c.books.HasAmounts && c.books.Ledger == nil && len(c.books.Rows) > 0
 	if c.books.Ledger != nil {

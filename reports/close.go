@@ -109,7 +109,7 @@ func (c *Close) Inferences() (notes []string) {
 	for _, w := range c.Wallets {
 		switch {
 		case w.Pooled && w.ReadAt != 0:
-			note(true, "The %s that %s held is from the file of its balances, and was not read from it.", w.Currency, w.Customer)
+			note(true, "The %s that %s held is taken from your file of its balances: that provider cannot be asked.", w.Currency, w.Customer)
 		case w.Pooled:
 			note(true, "Nothing says how much %s %s held. Give that provider a file of balances.", w.Currency, w.Customer)
 		case w.ReadAt != 0:

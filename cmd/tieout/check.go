@@ -50,7 +50,7 @@ need mapping. It exits 0 if a run could go ahead.`,
 				return err
 			}
 			if attention {
-				a.printf("\nA run can go ahead, but what is marked ! would give findings that a setting may remove.\n")
+				a.printf("\nA run can go ahead, but look first at what is marked !: a setting may mend it.\n")
 			} else {
 				a.printf("\nReady. Next: tieout run\n")
 			}
@@ -101,6 +101,9 @@ func (a *app) checkBooks(checkup *jobs.Checkup, zone *time.Location) (attention 
 	if !b.HasAmounts {
 		a.printf("  ! There is no amount column, so only statuses would be compared.\n")
 	}
+	for _, advice := range b.Advice() {
+		a.printf("  ! %s\n", advice)
+	}
 	if words := slices.Sorted(maps.Keys(b.Unmapped)); len(words) > 0 {
 		for i, word := range words {
 			words[i] = fmt.Sprintf("%q (%s)", word, reports.Plural(b.Unmapped[word], "row", "rows"))
@@ -114,7 +117,7 @@ func (a *app) checkBooks(checkup *jobs.Checkup, zone *time.Location) (attention 
 	for _, row := range unreadable[:min(len(unreadable), shownRows)] {
 		a.printf("      %s\n", row.Problem)
 	}
-	return len(unreadable) > 0 || !b.HasAmounts
+	return len(unreadable) > 0 || !b.HasAmounts || len(b.Advice()) > 0
 }
 
 func unreadableRows(b *books.Snapshot) []*ledger.Row {
@@ -170,7 +173,7 @@ type checkupJSON struct {
 }
 
 func checkupObject(c *jobs.Checkup) checkupJSON {
-	object := checkupJSON{OK: c.Err() == nil, BooksRows: len(c.Books.Rows), Unreadable: len(unreadableRows(c.Books)), Unmapped: c.Books.Unmapped, Advice: []string{}}
+	object := checkupJSON{OK: c.Err() == nil, BooksRows: len(c.Books.Rows), Unreadable: len(unreadableRows(c.Books)), Unmapped: c.Books.Unmapped, Advice: append([]string{}, c.Books.Advice()...)}
 	if !object.OK {
 		object.Problem = c.Err().Error()
 	}

@@ -51,6 +51,8 @@ func TestErrorsNameTheLineAndNoSecret(t *testing.T) {
 		minimal + "  colums: {}\n":                                                    `f line 6: unknown key "colums"`,
 		"store: postgres://u:hunter2@h/db\nrepots: x\n" + minimal:                     `f line 2: unknown key "repots"`,
 		"timezone: Sao Paulo\n" + minimal:                                             `f line 1: timezone: "Sao Paulo" is not a time zone`,
+		minimal + "rails: {PIXX: {require_evidence: true}}\n":                         `f line 6: rails.PIXX: is not a rail that tieout knows`,
+		minimal + "rails: {PIX: {require_evidence: yes}}\n":                           `f line 6: require_evidence takes true or false`,
 		minimal + "since: 01/02/2026\n":                                               `f line 6: since: "01/02/2026" is not a date`,
 		minimal + "since: 2199-01-01\n":                                               `f line 6: since: 2199-01-01 is in the future`,
 		minimal + "  columns:\n    Valor: source_amount\n":                            `f line 7: books.columns.Valor: "Valor" is not a books column`,

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -54,7 +55,7 @@ func locate(path string, file ast.Node, err error) error {
 	} else if unknown, is := errors.AsType[*yaml.UnknownFieldError](err); is {
 		line, err = unknown.Token.Position.Line, fmt.Errorf("unknown key %q. The keys are listed in config.example.yaml", unknown.Token.Value)
 	} else if wrong, is := errors.AsType[*yaml.TypeError](err); is {
-		line, err = wrong.Token.Position.Line, errors.New("the value is not of the kind that this key takes. See config.example.yaml")
+		line, err = wrong.Token.Position.Line, mistyped(wrong)
 	} else if syntax, is := errors.AsType[yaml.Error](err); is {
 		line, err = syntax.GetToken().Position.Line, errors.New(syntax.GetMessage())
 	}
@@ -62,6 +63,27 @@ func locate(path string, file ast.Node, err error) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return fmt.Errorf("%s line %d: %w", path, line, err)
+}
+
+// mistyped says what kind of value a key takes.
+func mistyped(wrong *yaml.TypeError) error {
+	key, takes := "this key", "keys of its own"
+	if colon := wrong.Token.Prev; colon != nil && colon.Value == ":" && colon.Prev != nil {
+		key = colon.Prev.Value
+	}
+	switch kind := wrong.DstType.Kind(); {
+	case kind == reflect.Bool:
+		takes = "true or false"
+	case kind >= reflect.Int && kind <= reflect.Uint64:
+		takes = "a whole number"
+	case kind == reflect.Float64:
+		takes = "a number"
+	case kind == reflect.String:
+		takes = "one piece of text"
+	case kind == reflect.Slice:
+		takes = "a list"
+	}
+	return fmt.Errorf("%s takes %s. See config.example.yaml", key, takes)
 }
 
 // lineOf returns the line of a key or, if it is absent, of the nearest one above it.

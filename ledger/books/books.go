@@ -41,6 +41,18 @@ type Snapshot struct {
 	Unmapped map[string]int    // status words that are not understood, and on how many rows
 }
 
+// Advice names each amount that is not compared though its currency has a column: its own
+// column is then likely to be among those that were ignored.
+func (s *Snapshot) Advice() (advice []string) {
+	for _, pair := range [][2]Column{{SourceAmount, SourceCurrency}, {TargetAmount, TargetCurrency}, {FeeAmount, FeeCurrency}} {
+		if amount, currency := pair[0], pair[1]; s.Headers[amount] == "" && s.Headers[currency] != "" && len(s.Ignored) > 0 {
+			advice = append(advice, fmt.Sprintf("The books have %s and no %s, so that amount was not compared. If it is one of %.40q, set books.columns.%[2]s.",
+				currency, amount, s.Ignored[:min(len(s.Ignored), 10)]))
+		}
+	}
+	return advice
+}
+
 // Read reads all the books. A row that cannot be understood is kept, with its problem;
 // an error means that the books as a whole cannot be relied on. Rows share the text of
 // their ids and references with the payments in known, which saves a tenth of a run's memory.

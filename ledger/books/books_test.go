@@ -49,12 +49,21 @@ func TestFile(t *testing.T) {
 		"another currency in the cell":  {content: header + "1,r,settled,5 MXN,BRL", want: `1 r settled books.csv line 2, column "source_amount": "5 MXN" is not a number of BRL`},
 		"a rounded reference":           {content: header + "1,1.23457E+17,settled,,", want: `1 settled books.csv line 2, column "reference": "1.23457E+17" is a long number that a spreadsheet has rounded; export the column as text`},
 		"no id":                         {content: header + ",r,settled,,", want: `(no id: r) r settled books.csv line 2, column "id": "" is empty; every row needs an id`},
+		"no status":                     {content: header + "1,r,,,", want: `1 r books.csv line 2, column "status": "" is empty; every row needs a status`},
+		"a reference guarded for Excel": {content: header + `1,="00123",settled,,`, want: "1 00123 settled"},
 		"no status column":              {content: "id,reference,state\n1,r,x", want: "reading the books: books.csv has no column \"status\"; its columns are [\"id\" \"reference\" \"state\"].\nSet books.columns.status to the right one"},
 		"a column twice":                {content: "id,reference,status,Status\n", want: `books.csv: columns 3 and 4 are both named "status". Rename one`},
 	} {
 		if got := read(t, c.source, c.content); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
 		}
+	}
+}
+
+func TestAMisnamedAmountColumnIsPointedOut(t *testing.T) {
+	s := Snapshot{Headers: map[Column]string{SourceCurrency: "source_currency"}, Ignored: []string{"source_amt"}}
+	if got := fmt.Sprint(s.Advice()); !strings.Contains(got, `["source_amt"], set books.columns.source_amount.`) {
+		t.Error(got)
 	}
 }
 

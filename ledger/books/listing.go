@@ -77,7 +77,7 @@ func (l *Listing) locate(name string, header []string, headings []Heading) (map[
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		if at[h.Name] = col; col < 0 && (!h.Optional || l.Columns[h.Name] != "") {
-			remedy := "Rename one"
+			remedy := fmt.Sprintf("Rename the right one to %q", theirs)
 			if l.Setting != "" {
 				remedy += fmt.Sprintf(", or set %s.columns.%s", l.Setting, h.Name)
 			}

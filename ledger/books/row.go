@@ -167,7 +167,9 @@ func (r *reader) key(c Column) string {
 func (r *reader) classify(row *ledger.Row) {
 	status := r.text(Status)
 	row.Step = ledger.NameOf(ledger.Storable(status))
-	if row.State = r.states.meaning(status); row.State == 0 {
+	if row.State = r.states.meaning(status); row.State == 0 && status == "" {
+		r.fail(r.line.Errorf(r.at[Status], "is empty; every row needs a status"))
+	} else if row.State == 0 {
 		r.fail(r.line.Errorf(r.at[Status], "is not a status that tieout knows; map it under books.statuses"))
 	}
 	if kind := r.text(Type); kind != "" {

@@ -9,8 +9,6 @@ import (
 	"tieout/ledger"
 )
 
-var sharedID = ledger.NameOf("another row has the same id and says something else; the id must be the row's own key")
-
 // distinct sets aside rows that were delivered twice. Rows that share an id and differ
 // are all unreadable, since nothing says which of them is true.
 func distinct(rows []*ledger.Row) (kept, repeats []*ledger.Row) {
@@ -44,7 +42,7 @@ func distinct(rows []*ledger.Row) (kept, repeats []*ledger.Row) {
 		}
 		slices.SortFunc(clashing, func(a, b *ledger.Row) int { return cmp.Compare(content(a), content(b)) })
 		for i, row := range clashing {
-			row.Problem = sharedID
+			row.Problem = ledger.NameOf(fmt.Sprintf("%d rows have the id %q and say different things; the id must be the row's own key", len(clashing), row.ID))
 			if i > 0 {
 				row.ID = fmt.Sprintf("%s (%d)", row.ID, i+1) // a subject of its own
 			}

@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/currency"
@@ -52,10 +53,30 @@ func (s Settings) value(l ledger.Line, day ledger.Day) (money.Amount, error) {
 		return money.New(l.Amount.Mul(rate), s.Rates.Into), err
 	}
 	as = cmp.Or(as, l.Currency)
-	if _, err := currency.ParseISO(as.String()); err != nil {
-		return money.Amount{}, fmt.Errorf("the ledger knows no %s. Say how it is carried: export.carry: {%s: USD} for par, or {%[2]s: rates} with a file under rates", as, l.Currency)
+	if isNational(as.String()) {
+		return money.New(l.Amount, as), nil
 	}
-	return money.New(l.Amount, as), nil
+	ways := fmt.Sprintf("{%s: rates} with a file under rates", l.Currency)
+	if peg := pegOf(l.Currency.String()); peg != "" {
+		ways = fmt.Sprintf("{%s: %s} for par, or %s", l.Currency, peg, ways)
+	}
+	return money.Amount{}, fmt.Errorf("the ledger knows no %s. Say how it is carried: export.carry: %s", as, ways)
+}
+
+// isNational reports whether a code is in ISO 4217. The library's list ends in 2017.
+func isNational(code string) bool {
+	_, err := currency.ParseISO(code)
+	return err == nil || slices.Contains([]string{"VES", "VED", "MRU", "SLE", "ZWG", "XCG"}, code)
+}
+
+// pegOf returns the currency that a stablecoin is named after, as USDC and PYUSD are, or "".
+func pegOf(code string) string {
+	for _, peg := range []string{"USD", "EUR", "BRL", "MXN", "COP", "GBP"} {
+		if strings.Contains(code, peg) {
+			return peg
+		}
+	}
+	return ""
 }
 
 // carry turns entries into journals of one currency and two decimals, each of which still balances.

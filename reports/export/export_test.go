@@ -84,3 +84,11 @@ func TestGeneralLedgersGetBalancedJournalsOfTwoDecimals(t *testing.T) {
 		t.Errorf("600 lines give %d files: %v", len(files), err)
 	}
 }
+
+func TestOnlyAStablecoinIsOfferedAtPar(t *testing.T) {
+	for code, want := range map[string]string{"VES": "<nil>", "EURC": "carry: {EURC: EUR} for par", "DAI": "carry: {DAI: rates}"} {
+		if _, err := (Settings{}).value(ledger.Line{Currency: money.MustCurrency(code)}, 0); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: %v", code, err)
+		}
+	}
+}

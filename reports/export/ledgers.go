@@ -55,7 +55,7 @@ func (s Settings) xero(entries []*ledger.Correction) ([][]byte, error) {
 	}
 	for _, j := range journals {
 		if first := journals[0].currency; j.currency != first {
-			return nil, fmt.Errorf("Xero imports only its base currency, and these entries have %s and %s. Under export.carry, carry every other currency into it, at par or by rates", first, j.currency) //nolint:staticcheck // a name
+			return nil, fmt.Errorf("Xero imports only its base currency, and these entries have %s and %s. Under export.carry, carry every other currency into it: a stablecoin at par, and the rest by rates", first, j.currency) //nolint:staticcheck // a name
 		}
 	}
 	return files(journals, xeroLines, []string{"*Narration", "*Date", "Description", "*AccountCode", "*TaxRate", "*Amount"}, func(j *carried, l carriedLine) []string {
