@@ -104,7 +104,7 @@ books:
 #  retry_after: 30m
 #alerts:
 #  severity: high               # new findings from this one up
-#  every_morning: false         # true to hear of every run
+#  every_morning: false         # true to hear of each day's first run, even with no news
 #  webhook:
 #    url_env: SLACK_WEBHOOK_URL
 #  mail:
@@ -122,7 +122,7 @@ books:
 #    url_env: HEARTBEAT_URL     # or url
 #network:
 #  proxy: http://proxy.internal:3128   # proxy_env, if it has a password
-#  no_proxy: [ledger.internal]
+#  no_proxy: [ledger.internal, 10.0.0.0/8]
 #  ca_file: company-ca.pem
 #keep_reports: 90d              # by default, all are kept
 

@@ -23,12 +23,13 @@ const (
 
 // Checkup is what trying a configuration showed. Each part is tried whatever became of the others.
 type Checkup struct {
-	StoreErr  error
-	BooksErr  error
-	AlertsErr error
-	Alerted   []string // the channels on which a test went
-	Books     *books.Snapshot
-	Providers []ProviderCheckup
+	StoreErr      error
+	BooksErr      error
+	AlertsErr     error
+	MonitoringErr error
+	Alerted       []string // the channels on which a test went
+	Books         *books.Snapshot
+	Providers     []ProviderCheckup
 }
 
 // ProviderCheckup is a sample of one provider's payments, matched against the books.
@@ -49,7 +50,7 @@ type ProviderCheckup struct {
 
 // Err returns all that would make a run fail or mislead.
 func (c *Checkup) Err() error {
-	errs := []error{c.StoreErr, c.BooksErr, c.AlertsErr}
+	errs := []error{c.StoreErr, c.BooksErr, c.AlertsErr, c.MonitoringErr}
 	for _, p := range c.Providers {
 		errs = append(errs, p.Err)
 	}
@@ -58,7 +59,7 @@ func (c *Checkup) Err() error {
 
 // Check tries the store, the books and each provider's key, and changes nothing.
 func Check(ctx context.Context, c *config.Config, options Options) *Checkup {
-	checkup := &Checkup{}
+	checkup := &Checkup{MonitoringErr: c.TryMonitoring()}
 	_, checkup.AlertsErr = c.Channels()
 	location, err := c.StoreLocation()
 	if checkup.StoreErr = err; err == nil {

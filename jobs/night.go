@@ -45,7 +45,10 @@ func RunNight(ctx context.Context, c *config.Config, options Options) (Night, er
 			"open_findings", run.OpenFindings, "new_findings", run.NewFindings, "requests", run.Requests, "workbook", run.Workbook, "problem", run.Problem)
 	}
 
-	if _, misconfigured := errors.AsType[config.Error](failure); misconfigured { // so it may name the wrong store
+	if failure != nil && !c.Watched() {
+		return night, failure
+	}
+	if errors.Is(failure, store.ErrMixed) { // it is another environment's, and must not be written to
 		night.Untold = tell(ctx, c, nil, nil, failure, options.now())
 		return night, failure
 	}
@@ -61,7 +64,7 @@ func RunNight(ctx context.Context, c *config.Config, options Options) (Night, er
 		do     func() error
 	}{
 		{"an alert could not be sent; the next run will say it", true, func() error { return night.Untold }},
-		{"the metrics could not be written", storeErr == nil && c.Monitoring.Textfile != "", func() error { return results.saveMetrics(ctx, night.Untold != nil, options) }},
+		{"the metrics could not be written", storeErr == nil && c.Monitoring.Textfile != "", func() error { return results.saveMetrics(ctx, night, options) }},
 		{"the heartbeat could not be sent", whole && night.Untold == nil, func() error { return heartbeat(ctx, c) }},
 		{"old workbooks could not be pruned", failure == nil, func() error { return prune(c, options.now()) }},
 	} {
@@ -75,13 +78,13 @@ func RunNight(ctx context.Context, c *config.Config, options Options) (Night, er
 	return night, failure
 }
 
-func (r *Results) saveMetrics(ctx context.Context, alertFailed bool, options Options) error {
+func (r *Results) saveMetrics(ctx context.Context, night Night, options Options) error {
 	open, findingsErr := r.Findings(ctx, Filter{}, options)
 	inTransit, err := r.InTransit(ctx)
 	if err := cmp.Or(findingsErr, err); err != nil {
 		return err
 	}
-	return reports.Metrics{Runs: r.Runs, Open: open, InTransit: inTransit, AlertFailed: alertFailed}.Save(r.config.Path(r.config.Monitoring.Textfile))
+	return reports.Metrics{Runs: r.Runs, Open: open, InTransit: inTransit, Failed: night.Nightly == nil, AlertFailed: night.Untold != nil}.Save(r.config.Path(r.config.Monitoring.Textfile))
 }
 
 func heartbeat(ctx context.Context, c *config.Config) error {

@@ -68,10 +68,15 @@ func (b *inbox) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 }
 
 func (*inbox) Mail(string, *smtp.MailOptions) error { return nil }
-func (*inbox) Rcpt(string, *smtp.RcptOptions) error { return nil }
-func (*inbox) Reset()                               {}
-func (*inbox) Logout() error                        { return nil }
-func (*inbox) AuthMechanisms() []string             { return []string{sasl.Plain} }
+func (*inbox) Rcpt(to string, _ *smtp.RcptOptions) error {
+	if to == "gone@example.com" {
+		return &smtp.SMTPError{Code: 550, Message: "no such user"}
+	}
+	return nil
+}
+func (*inbox) Reset()                   {}
+func (*inbox) Logout() error            { return nil }
+func (*inbox) AuthMechanisms() []string { return []string{sasl.Plain} }
 func (*inbox) Auth(string) (sasl.Server, error) {
 	return sasl.NewPlainServer(func(_, user, password string) error {
 		if user != "tieout" || password != "sk_test_key" {
@@ -134,6 +139,15 @@ monitoring: {textfile: tieout.prom, heartbeat: {url: %q}}`, listener.Addr().(*ne
 		{"no books at all", func() { w.books = "file: gone.csv" }, time.Hour, "the run failed", "gone.csv", 0},
 		{"the next night", func() {}, day, "the run failed", "gone.csv", 0},
 		{"mended", func() { w.rows, w.books = rows, "" }, time.Hour, "read again", "read again", 1},
+		{"a failure that cannot be sent", func() { w.books, posts.down = "file: gone.csv", true }, day, "the run failed", "", 0},
+		{"goes with the next run", func() { w.books, posts.down = "", false }, time.Hour, "read again", "could not be sent.*gone.csv", 1},
+		{"one cause", func() { w.books = "file: gone.csv" }, day, "the run failed", "gone.csv", 0},
+		{"and another", func() { w.books = "dsn_file: lost, query: SELECT 1" }, time.Hour, "the run failed", "lost", 0},
+		{"which is said once", func() {}, time.Hour, "", "", 0},
+		{"an address is gone", func() {
+			w.books, w.settings = "", strings.Replace(w.settings, "to: finance@example.com", "to: [gone@example.com, finance@example.com]", 1)
+		}, time.Hour, "read again", "read again", 0},
+		{"and the rest are not told twice", func() {}, time.Hour, "", "", 1},
 	} {
 		step.do()
 		w.now = w.now.Add(step.after)
@@ -185,9 +199,11 @@ func TestAProviderIsReachedThroughAProxyUnderAPrivateAuthority(t *testing.T) {
 	if w.run(ledger.Reconciled); tunnels.Swap(0) == 0 {
 		t.Error("the proxy was not used")
 	}
-	w.settings = "network: {proxy_file: proxy, ca_file: ca.pem, no_proxy: 127.0.0.1}"
-	if w.run(ledger.Reconciled); tunnels.Load() > 0 {
-		t.Error("no_proxy was not heeded")
+	for _, direct := range []string{"127.0.0.1", "127.0.0.0/8", provider.Listener.Addr().String()} {
+		w.settings = fmt.Sprintf("network: {proxy_file: proxy, ca_file: ca.pem, no_proxy: %q}", direct)
+		if w.run(ledger.Reconciled); tunnels.Swap(0) > 0 {
+			t.Errorf("no_proxy: %s was not heeded", direct)
+		}
 	}
 }
 
@@ -212,6 +228,20 @@ func TestOnlyOldNightlyWorkbooksArePrunedAndAllIsPrivate(t *testing.T) {
 	}))
 	if !slices.Equal(left, append(kept, filepath.Base(night.Run.Workbook))) {
 		t.Error(left)
+	}
+}
+
+func TestMonitoringThatCannotWorkAndAnEmptyBackupAreRefused(t *testing.T) {
+	w := newWorld(t, 1, 1)
+	for settings, want := range map[string]string{"{textfile: none/t.prom}": "monitoring.textfile", "{heartbeat: {url_file: none}}": "monitoring.heartbeat"} {
+		w.settings = "monitoring: " + settings
+		_, err := Schedule(t.Context(), w.config(), w.options())
+		if checked := Check(t.Context(), w.config(), w.options()).Err(); !strings.Contains(fmt.Sprint(err), want) || !strings.Contains(fmt.Sprint(checked), want) {
+			t.Errorf("%s: %v and %v", settings, err, checked)
+		}
+	}
+	if err := w.results().Backup(t.Context(), filepath.Join(w.dir, "copy")); err == nil {
+		t.Error("a store with no run was backed up")
 	}
 }
 

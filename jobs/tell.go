@@ -18,6 +18,8 @@ import (
 type told struct {
 	Findings map[ledger.FindingID]heard `json:"findings"`
 	Trouble  ledger.Verdict             `json:"trouble,omitempty"` // incomplete or failed
+	Cause    string                     `json:"cause,omitempty"`   // of a failure
+	Unsent   string                     `json:"unsent,omitempty"`  // trouble that could not be told
 	At       ledger.Instant             `json:"at"`
 }
 
@@ -27,7 +29,7 @@ type heard struct {
 	Severity  ledger.Severity `json:"severity"`
 }
 
-// sameNight is how long after a message the same trouble, or the morning's, is not said again.
+// sameNight is how long after a message the same trouble is not said again.
 const sameNight = 12 * time.Hour
 
 // tell sends each channel what is news to it. results and report may be nil, after a failure.
@@ -41,12 +43,16 @@ func tell(ctx context.Context, c *config.Config, results *Results, report *repor
 			errs = append(errs, store.Recall(ctx, results.store, name, &before))
 		}
 		message, after, due := compose(c.Alerts, before, report, failure, now)
-		if due {
-			if err := channel.Send(ctx, message); err != nil {
-				errs = append(errs, fmt.Errorf("%s: %w", channel.Name(), err))
-				continue
+		if due || before.Unsent != "" {
+			unsent := fmt.Sprintf("\nAn alert of %s could not be sent. It said:\n%s\n%.1000s", now.Clock(c.Timezone.Location), message.Subject, message.Body)
+			message.Body += before.Unsent
+			went, err := send(ctx, channel, message)
+			if errs, after.At = append(errs, err), now; !went {
+				if after.Trouble != "" {
+					before.Unsent = unsent
+				}
+				after = before
 			}
-			after.At = now
 		}
 		if results != nil {
 			errs = append(errs, store.Remember(ctx, results.store, name, after))
@@ -59,7 +65,8 @@ func compose(wanted config.Alerts, before told, report *reports.Nightly, failure
 	after, lately := told{Findings: before.Findings, Trouble: ledger.Aborted, At: before.At}, now.Sub(before.At) < sameNight
 	if failure != nil {
 		m = alert.Message{Subject: "tieout: the run failed", Body: fmt.Sprintf("Nothing was reconciled.\n\n%.2000s\n", failure)}
-		return m, after, before.Trouble != ledger.Aborted || !lately
+		after.Cause = ledger.Digest(m.Body)
+		return m, after, after.Cause != before.Cause || !lately
 	}
 
 	var news []*ledger.Finding
@@ -78,16 +85,24 @@ func compose(wanted config.Alerts, before told, report *reports.Nightly, failure
 	} else if before.Trouble != "" {
 		m.Body = "Everything could be read again.\n" + m.Body
 	}
-	return m, after, len(news) > 0 || after.Trouble != before.Trouble || !lately && (after.Trouble != "" || wanted.EveryMorning)
+	return m, after, len(news) > 0 || after.Trouble != before.Trouble || !lately && after.Trouble != "" ||
+		wanted.EveryMorning && now.Day(report.Zone) != before.At.Day(report.Zone)
+}
+
+// send reports whether a message reached anyone, and why it did not reach all.
+func send(ctx context.Context, channel alert.Channel, m alert.Message) (went bool, err error) {
+	if err := channel.Send(ctx, m); err != nil {
+		return errors.Is(err, alert.ErrPartly), fmt.Errorf("%s: %w", channel.Name(), err)
+	}
+	return true, nil
 }
 
 // announce sends a message on every channel.
 func announce(ctx context.Context, c *config.Config, m alert.Message) (sent []string, err error) {
 	channels, err := c.Channels()
 	for _, channel := range channels {
-		if sendErr := channel.Send(ctx, m); sendErr != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", channel.Name(), sendErr))
-		} else {
+		went, sendErr := send(ctx, channel, m)
+		if err = errors.Join(err, sendErr); went {
 			sent = append(sent, channel.Name())
 		}
 	}

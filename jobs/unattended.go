@@ -21,11 +21,12 @@ import (
 // Scheduled is the jobs that the configuration schedules.
 type Scheduled struct {
 	schedule.Scheduler
-	store *store.Store
+	config *config.Config
+	store  *store.Store // nil until it could be opened
 }
 
-// Schedule opens the store and checks that the secrets are there, so that a service that
-// could never work fails as it starts.
+// Schedule checks that the secrets are there, so that a service that could never work fails
+// as it starts. It outwaits a store that is down, if there is anyone to tell of that.
 func Schedule(ctx context.Context, c *config.Config, options Options) (*Scheduled, error) {
 	all, err := connect(c)
 	if err != nil {
@@ -33,16 +34,18 @@ func Schedule(ctx context.Context, c *config.Config, options Options) (*Schedule
 	}
 	all.close()
 	_, booksErr := c.BooksSource()
-	if _, err := c.Channels(); cmp.Or(booksErr, err) != nil {
-		return nil, cmp.Or(booksErr, err)
+	channels, err := c.Channels()
+	if err := cmp.Or(booksErr, err, c.TryMonitoring()); err != nil {
+		return nil, err
 	}
-	s := &Scheduled{}
-	if s.store, err = openStore(ctx, c); err != nil {
+	s := &Scheduled{config: c}
+	s.store, err = openStore(ctx, c)
+	if _, misconfigured := errors.AsType[config.Error](err); misconfigured || err != nil && len(channels) == 0 {
 		return nil, err
 	}
 	u := unattended{c, options}
-	s.Scheduler = schedule.Scheduler{Zone: c.Timezone.Location, Tries: c.Schedule.Tries, RetryAfter: time.Duration(c.Schedule.RetryAfter), Keeper: s, Stalled: u.stalled, Log: options.log(),
-		Jobs: []schedule.Job{{Name: "balances", Line: c.Schedule.Balances.Value, Do: u.balances}, {Name: "run", Line: c.Schedule.Run.Value, Do: u.run}}}
+	s.Scheduler = schedule.Scheduler{Zone: c.Timezone.Location, Tries: c.Schedule.Tries, RetryAfter: time.Duration(c.Schedule.RetryAfter), Keeper: s, Raise: u.raise, Log: options.log(),
+		Jobs: []schedule.Job{{Name: "balances", Line: c.Schedule.Balances.Value, Do: u.balances}, {Name: "run", Line: c.Schedule.Run.Value, Do: u.run, Vocal: true}}}
 	if line := c.Schedule.Close.Value; line.String() != "" {
 		s.Jobs = append(s.Jobs, schedule.Job{Name: "close", Line: line, Do: u.close})
 	}
@@ -50,10 +53,20 @@ func Schedule(ctx context.Context, c *config.Config, options Options) (*Schedule
 }
 
 // Close closes the store.
-func (s *Scheduled) Close() error { return s.store.Close() }
+func (s *Scheduled) Close() error {
+	if s.store == nil {
+		return nil
+	}
+	return s.store.Close()
+}
 
 // Hold keeps the turns in the store, under its lock.
-func (s *Scheduled) Hold(ctx context.Context, do func(map[string]schedule.Turn, func() error) error) error {
+func (s *Scheduled) Hold(ctx context.Context, do func(map[string]schedule.Turn, func() error) error) (err error) {
+	if s.store == nil {
+		if s.store, err = openStore(ctx, s.config); err != nil {
+			return err
+		}
+	}
 	release, err := s.store.LockSchedule(ctx)
 	if errors.Is(err, store.ErrBusy) {
 		return nil
@@ -74,9 +87,17 @@ type unattended struct {
 	Options
 }
 
-// stalled tells people that the store cannot be used, so that no job can even start.
-func (u unattended) stalled(ctx context.Context, cause error) error {
-	_, err := announce(ctx, u.config, alert.Message{Subject: "tieout: the run failed", Body: fmt.Sprintf("No job can start, because the store cannot be used.\n\n%.2000s\n", cause)})
+func (u unattended) raise(ctx context.Context, subject, body string) error {
+	return u.say(ctx, alert.Message{Subject: "tieout: " + subject, Body: body + "\n"})
+}
+
+// say fails only if nobody was told, since trying again would repeat it to those who were.
+func (u unattended) say(ctx context.Context, m alert.Message) error {
+	sent, err := announce(ctx, u.config, m)
+	if err != nil && len(sent) > 0 {
+		u.log().Warn("an alert did not reach everyone", "error", err)
+		return nil
+	}
 	return err
 }
 
@@ -109,21 +130,20 @@ func (u unattended) close(ctx context.Context) error {
 	defer debug.FreeOSMemory()
 	month := u.now().Day(u.config.Timezone.Location).Month() - 1
 	closed, err := Close(ctx, u.config, Closing{Month: month, By: "the schedule"}, u.Options)
-	m := alert.Message{Subject: fmt.Sprintf("tieout: the draft close of %s", month)}
 	switch {
-	case ctx.Err() != nil, errors.Is(err, store.ErrBusy), err == nil && closed.LockedBy != "":
+	case err != nil || closed.LockedBy != "":
 		return notNow(err)
-	case err != nil:
-		m.Subject, m.Body = m.Subject+" failed", err.Error()
-	default:
-		m.Body, m.Attachment = strings.Join(slices.Concat([]string{reports.CloseHeadline(closed.Figures)}, closed.Problems, closed.Obstacles, []string{"The pack is " + closed.Workbook}), "\n"), closed.Workbook
-		if closed.Verdict == ledger.Incomplete {
-			err = errors.New("incomplete: " + strings.Join(closed.Problems, " "))
-		}
+	case closed.Verdict == ledger.Incomplete:
+		return errors.New("incomplete: " + strings.Join(closed.Problems, " "))
 	}
-	_, untold := announce(ctx, u.config, m)
-	return errors.Join(err, untold)
+	return u.say(ctx, alert.Message{Subject: fmt.Sprintf("tieout: the draft close of %s", month), Attachment: closed.Workbook,
+		Body: strings.Join(slices.Concat([]string{reports.CloseHeadline(closed.Figures)}, closed.Obstacles, []string{"The pack is " + closed.Workbook}), "\n")})
 }
 
 // Backup copies the store to a file.
-func (r *Results) Backup(ctx context.Context, path string) error { return r.store.Backup(ctx, path) }
+func (r *Results) Backup(ctx context.Context, path string) error {
+	if len(r.Runs) == 0 {
+		return errors.New("the store has no run, so there is nothing to back up. If it should have, check store in the configuration, or restore it")
+	}
+	return r.store.Backup(ctx, path)
+}

@@ -19,7 +19,9 @@ func (n *Nightly) Alert(news []*ledger.Finding) (subject, body string) {
 	if len(news) > 0 {
 		subject += fmt.Sprintf(", %s (worst: %s)", Plural(len(news), "new finding", "new findings"), news[0].Severity)
 	}
-	lines := append([]string{n.Headline()}, n.Problems...)
+	heard := *n // what an earlier alert could not say is new to the reader
+	heard.Run.NewFindings = max(run.NewFindings, len(news))
+	lines := append([]string{heard.Headline()}, n.Problems...)
 	for _, f := range news[:min(len(news), shownInAlert)] {
 		lines = append(lines, "", fmt.Sprintf("%s  %s  %s  %.100s", f.ID, f.Severity, f.Kind, f.Label()), fmt.Sprintf("%.500s", f.Message))
 	}
@@ -30,7 +32,7 @@ func (n *Nightly) Alert(news []*ledger.Finding) (subject, body string) {
 		Plural(run.InTransit, "payout is", "payouts are"), Grouped(n.Overdue())),
 		fmt.Sprintf("Run %d, %s. Its workbook is %s", run.Number, run.Started.Clock(n.Zone), run.Workbook))
 	for i, line := range lines { // a reference may not start a line of its own
-		lines[i] = strings.Join(strings.FieldsFunc(line, unicode.IsControl), " ")
+		lines[i] = strings.Join(strings.FieldsFunc(line, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) }), " ")
 	}
 	return subject, strings.Join(lines, "\n") + "\n"
 }

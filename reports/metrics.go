@@ -14,6 +14,7 @@ type Metrics struct {
 	Runs        []ledger.Run
 	Open        []*ledger.Finding
 	InTransit   []*ledger.Payout
+	Failed      bool // the last run, even if it never got so far as to be recorded
 	AlertFailed bool
 }
 
@@ -32,6 +33,9 @@ func (m Metrics) Save(path string) error {
 		if last.Verdict == ledger.Reconciled || last.Verdict == ledger.Differences {
 			whole = last
 		}
+	}
+	if m.Failed {
+		last.Verdict = ledger.Aborted
 	}
 	gauge("last_success_timestamp_seconds", "When a run last read everything.").WithLabelValues().Set(float64(whole.Finished.In(time.UTC).Unix()))
 	gauge("last_run_timestamp_seconds", "When the last run began.").WithLabelValues().Set(float64(last.Started.In(time.UTC).Unix()))

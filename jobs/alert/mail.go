@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"encoding/base64"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,22 +41,60 @@ type Mail struct {
 // Name is "mail".
 func (Mail) Name() string { return "mail" }
 
+// ErrPartly is a message that reached some of those whom it was for.
+var ErrPartly = errors.New("the others were sent it")
+
 // Send mails the message. If it cannot go with its attachment, it goes without.
 func (m Mail) Send(ctx context.Context, message Message) error {
 	if info, err := os.Stat(message.Attachment); err != nil || info.Size() > maxAttachment {
 		message.Attachment = ""
 	}
+	err := m.persist(ctx, message)
+	if refusal, is := errors.AsType[*mail.SendError](err); is && refusal.Reason == mail.ErrSMTPRcptTo && len(m.To) > 1 {
+		err = m.singly(ctx, message)
+	}
+	return m.conceal(err)
+}
+
+// singly writes to each recipient apart, so that an address that is gone stops no other.
+func (m Mail) singly(ctx context.Context, message Message) error {
+	var errs []error
+	everyone := m.To
+	for m.To = range slices.Chunk(everyone, 1) {
+		if err := m.persist(ctx, message); err != nil {
+			errs = append(errs, err)
+		}
+	}
+	if len(errs) > 0 && len(errs) < len(everyone) {
+		errs = append(errs, ErrPartly)
+	}
+	return errors.Join(errs...)
+}
+
+func (m Mail) persist(ctx context.Context, message Message) error {
 	return patience.Do(ctx, func() error {
 		err := m.send(ctx, message)
 		if refusal, is := errors.AsType[*mail.SendError](err); is && !refusal.IsTemp() && message.Attachment != "" {
 			message.Attachment = ""
 			err = m.send(ctx, message)
 		}
-		if err != nil && m.Password != "" { // a server may echo it
-			err = errors.New(strings.ReplaceAll(err.Error(), m.Password, "[password]"))
-		}
 		return err
 	}, nil)
+}
+
+// conceal takes the password out of an error, since a server may echo it as it was sent.
+func (m Mail) conceal(err error) error {
+	if err == nil || m.Password == "" {
+		return err
+	}
+	text := err.Error()
+	for _, sent := range []string{"\x00" + m.Username + "\x00" + m.Password, m.Password} {
+		text = strings.ReplaceAll(text, base64.StdEncoding.EncodeToString([]byte(sent)), m.Password)
+	}
+	if !strings.Contains(text, m.Password) {
+		return err
+	}
+	return errors.New(strings.ReplaceAll(text, m.Password, "[password]"))
 }
 
 func (m Mail) send(ctx context.Context, message Message) error {
@@ -84,5 +124,15 @@ func (m Mail) send(ctx context.Context, message Message) error {
 	if err != nil {
 		return err
 	}
-	return client.DialAndSendWithContext(ctx, letter)
+	ended := make(chan error, 1) // the library heeds the context only while it dials
+	go func() { ended <- client.DialAndSendWithContext(ctx, letter) }()
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case err = <-ended:
+	}
+	if letter.IsDelivered() { // whatever went wrong in saying goodbye
+		return nil
+	}
+	return err
 }

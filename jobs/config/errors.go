@@ -76,7 +76,7 @@ func mistyped(wrong *yaml.TypeError) error {
 		takes = "true or false"
 	case kind >= reflect.Int && kind <= reflect.Uint64:
 		takes = "a whole number"
-	case kind == reflect.Float64:
+	case kind == reflect.Float64: //nolint:forbidigo // a rate of requests
 		takes = "a number"
 	case kind == reflect.String:
 		takes = "one piece of text"

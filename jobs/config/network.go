@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
+	"net/netip"
 	"net/url"
 	"os"
 	"slices"
@@ -43,13 +44,21 @@ func (c *Config) network() (network retry.Network, err error) {
 		return network, Errorf("network.proxy is not an address such as http://proxy.internal:3128")
 	}
 	network.Proxy = func(to *url.URL) (*url.URL, error) {
-		host := "." + strings.ToLower(to.Hostname())
-		if slices.ContainsFunc(n.NoProxy, func(direct string) bool {
-			return strings.HasSuffix(host, "."+strings.ToLower(strings.TrimLeft(direct, "*.")))
-		}) {
+		if slices.ContainsFunc(n.NoProxy, func(direct string) bool { return takesIn(direct, to) }) {
 			return nil, nil
 		}
 		return proxy, nil
 	}
 	return network, nil
+}
+
+// takesIn reports whether an address is under a domain, a host and port, or a range such as 10.0.0.0/8.
+func takesIn(direct string, to *url.URL) bool {
+	if block, err := netip.ParsePrefix(direct); err == nil {
+		address, _ := netip.ParseAddr(to.Hostname()) // a name is in no range
+		return block.Contains(address)
+	}
+	return slices.ContainsFunc([]string{to.Hostname(), to.Host, to.Host + map[string]string{"http": ":80", "https": ":443"}[to.Scheme]}, func(host string) bool {
+		return strings.HasSuffix(strings.ToLower("."+host), "."+strings.ToLower(strings.TrimLeft(direct, "*.")))
+	})
 }

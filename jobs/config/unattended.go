@@ -6,6 +6,8 @@ import (
 	"net"
 	"net/mail"
 	"net/url"
+	"os"
+	"path/filepath"
 	"time"
 
 	"tieout/jobs/alert"
@@ -153,4 +155,20 @@ func (c *Config) Endpoint(key string, a Address) (*alert.Endpoint, error) {
 		return nil, Error{cmp.Or(err, networkErr)}
 	}
 	return &alert.Endpoint{URL: address, Client: network.NewClient(20*time.Second, 1)}, nil
+}
+
+// Watched reports whether anyone is to hear of a run that failed.
+func (c *Config) Watched() bool {
+	return c.Alerts.Mail != nil || c.Alerts.Webhook != Address{} || c.Monitoring.Textfile != ""
+}
+
+// TryMonitoring checks that the heartbeat has its address, and the textfile its folder.
+func (c *Config) TryMonitoring() error {
+	if path := c.Path(c.Monitoring.Textfile); path != "" {
+		if _, err := os.Stat(filepath.Dir(path)); err != nil {
+			return Errorf("monitoring.textfile: %w. Make that folder, or name another", err)
+		}
+	}
+	_, err := c.Endpoint("monitoring.heartbeat.url", c.Monitoring.Heartbeat)
+	return err
 }

@@ -31,6 +31,7 @@ func (m *memory) Hold(_ context.Context, do func(map[string]Turn, func() error) 
 type site struct {
 	Scheduler
 	started []string
+	raised  []string
 	do      func(context.Context) error
 }
 
@@ -45,7 +46,11 @@ func newSite(t *testing.T, zone, line, from string) *site {
 	if err := errors.Join(err, job.Line.UnmarshalText([]byte(line))); err != nil {
 		t.Fatal(err)
 	}
-	s.Scheduler = Scheduler{[]Job{job}, location, 3, 30 * time.Minute, &memory{turns: map[string]Turn{}}, slog.New(slog.DiscardHandler), nil}
+	s.Scheduler = Scheduler{[]Job{job}, location, 3, 30 * time.Minute, &memory{turns: map[string]Turn{}}, slog.New(slog.DiscardHandler),
+		func(_ context.Context, subject, _ string) error {
+			s.raised = append(s.raised, time.Now().In(s.Zone).Format("02 15:04 ")+subject)
+			return nil
+		}}
 	time.Sleep(time.Until(start.Add(12 * time.Hour)))
 	return s
 }
@@ -131,16 +136,51 @@ func TestALineThatCannotWorkIsRefused(t *testing.T) {
 	}
 }
 
-type broken struct{}
+type brokenUntil struct {
+	Keeper
+	mended time.Time
+}
 
-func (broken) Hold(context.Context, func(map[string]Turn, func() error) error) error { return io.EOF }
+func (b brokenUntil) Hold(ctx context.Context, do func(map[string]Turn, func() error) error) error {
+	if time.Now().Before(b.mended) {
+		return io.EOF
+	}
+	return b.Keeper.Hold(ctx, do)
+}
 
 func TestAStoreThatStaysDownIsRaised(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s, raised := newSite(t, "UTC", "0 2 * * *", "2027-01-01"), 0
-		s.Keeper, s.Stalled = broken{}, func(context.Context, error) error { raised++; return nil }
-		if s.runFor(day, 1); raised != 2 {
-			t.Errorf("it was raised %d times in a day", raised)
+		s := newSite(t, "UTC", "0 2 * * *", "2027-01-01")
+		s.Keeper = brokenUntil{s.Keeper, time.Now().Add(20 * time.Hour)}
+		if s.runFor(day, 1); fmt.Sprint(s.raised) != "[01 12:31 no job can start 02 00:32 no job can start 02 08:00 the store can be used again]" {
+			t.Error(s.raised)
+		}
+	})
+}
+
+func TestTroubleThatNoJobCanTellOfIsRaisedOnce(t *testing.T) {
+	for want, do := range map[string]func(context.Context) error{
+		"[]":                                   func(context.Context) error { return nil },
+		"[02 03:00 the run job failed]":        func(context.Context) error { return io.EOF },
+		"[02 05:00 the run job cannot start]":  func(context.Context) error { return ErrNotNow },
+		"[02 05:00 the run job has not ended]": func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() },
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newSite(t, "UTC", "0 2 * * *", "2027-01-01")
+			s.do = do
+			if s.runFor(day, 1); fmt.Sprint(s.raised) != want {
+				t.Errorf("%v, want %s", s.raised, want)
+			}
+		})
+	}
+}
+
+func TestALastTryThatWasKilledIsRaised(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, "UTC", "0 2 * * *", "2027-01-01")
+		s.Keeper = &memory{turns: map[string]Turn{"run": {Due: time.Now().Add(-time.Hour), Tries: 3, Begun: true}}}
+		if s.runFor(day, 1); fmt.Sprint(s.raised, s.started) != "[01 12:00 the run job was killed] [02 02:00 +00]" {
+			t.Error(s.raised, s.started)
 		}
 	})
 }

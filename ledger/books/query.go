@@ -35,6 +35,10 @@ func (s Source) session(ctx context.Context, use func(*session) error) error {
 		return fmt.Errorf("reading the books: %w", err)
 	}
 	defer tx.Rollback()
+	// A table that someone has left locked must fail the run, and not hold it up unnoticed.
+	if _, err := tx.ExecContext(ctx, `SELECT set_config('lock_timeout', '10min', true) WHERE current_setting('lock_timeout') = '0'`); err != nil {
+		return fmt.Errorf("reading the books: %w", err)
+	}
 	return use(&session{Source: s, tx: tx})
 }
 
