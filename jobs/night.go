@@ -63,7 +63,7 @@ func RunNight(ctx context.Context, c *config.Config, options Options) (Night, er
 		wanted bool
 		do     func() error
 	}{
-		{"an alert could not be sent; the next run will say it", true, func() error { return night.Untold }},
+		{"an alert did not reach everyone", true, func() error { return night.Untold }},
 		{"the metrics could not be written", storeErr == nil && c.Monitoring.Textfile != "", func() error { return results.saveMetrics(ctx, night, options) }},
 		{"the heartbeat could not be sent", whole && night.Untold == nil, func() error { return heartbeat(ctx, c) }},
 		{"old workbooks could not be pruned", failure == nil, func() error { return prune(c, options.now()) }},
