@@ -25,8 +25,20 @@ func (r *Row) Text(col int) string {
 	if text == "NULL" || text == "null" || text == `\N` { // as database tools export it
 		return ""
 	}
-	if guarded, is := strings.CutPrefix(text, `="`); is && r.table.text != nil && guarded != "" && strings.IndexByte(guarded, '"') == len(guarded)-1 {
-		return trim(guarded[:len(guarded)-1]) // as exports keep a spreadsheet from rounding it
+	if r.table.text != nil {
+		return unguarded(text)
+	}
+	return text
+}
+
+// unguarded takes off the ="…" or the leading apostrophe with which an export keeps a
+// spreadsheet from rounding a cell, or from taking it for a formula.
+func unguarded(text string) string {
+	if inner, is := strings.CutPrefix(text, `="`); is && inner != "" && strings.IndexByte(inner, '"') == len(inner)-1 {
+		return trim(inner[:len(inner)-1])
+	}
+	if inner, is := strings.CutPrefix(text, "'"); is && !strings.HasSuffix(text, "'") {
+		return trim(inner)
 	}
 	return text
 }

@@ -50,6 +50,8 @@ func TestFile(t *testing.T) {
 		"a rounded reference":           {content: header + "1,1.23457E+17,settled,,", want: `1 settled books.csv line 2, column "reference": "1.23457E+17" is a long number that a spreadsheet has rounded; export the column as text`},
 		"no id":                         {content: header + ",r,settled,,", want: `(no id: r) r settled books.csv line 2, column "id": "" is empty; every row needs an id`},
 		"no status":                     {content: header + "1,r,,,", want: `1 r books.csv line 2, column "status": "" is empty; every row needs a status`},
+		"a reference marked as text":    {content: header + `1,'00123,settled,,`, want: "1 00123 settled"},
+		"a reference in single quotes":  {content: header + `1,'a',settled,,`, want: "1 'a' settled"},
 		"a reference guarded for Excel": {content: header + `1,="00123",settled,,`, want: "1 00123 settled"},
 		"no status column":              {content: "id,reference,state\n1,r,x", want: "reading the books: books.csv has no column \"status\"; its columns are [\"id\" \"reference\" \"state\"].\nSet books.columns.status to the right one"},
 		"a column twice":                {content: "id,reference,status,Status\n", want: `books.csv: columns 3 and 4 are both named "status". Rename one`},

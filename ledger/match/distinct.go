@@ -42,7 +42,7 @@ func distinct(rows []*ledger.Row) (kept, repeats []*ledger.Row) {
 		}
 		slices.SortFunc(clashing, func(a, b *ledger.Row) int { return cmp.Compare(content(a), content(b)) })
 		for i, row := range clashing {
-			row.Problem = ledger.NameOf(fmt.Sprintf("%d rows have the id %q and say different things; the id must be the row's own key", len(clashing), row.ID))
+			row.Problem = ledger.NameOf(fmt.Sprintf("%d rows have the id %q and say different things, this one on line %d; the id must be the row's own key", len(clashing), row.ID, row.Line))
 			if i > 0 {
 				row.ID = fmt.Sprintf("%s (%d)", row.ID, i+1) // a subject of its own
 			}

@@ -382,3 +382,16 @@ func TestRoundingIsSummed(t *testing.T) {
 		t.Errorf("rounding let through %s", got)
 	}
 }
+
+func TestRowsThatShareAnIDAreEachPlaced(t *testing.T) {
+	s := newScene()
+	first, second := s.book(s.onRamp("a")), s.book(s.onRamp("b"))
+	first.Line, second.Line, second.ID = 2, 41, first.ID
+	var messages string
+	for _, f := range s.match().Findings {
+		messages += f.Message
+	}
+	if !strings.Contains(messages, "line 2;") || !strings.Contains(messages, "line 41;") {
+		t.Error(messages)
+	}
+}
