@@ -70,7 +70,7 @@ with mark-posted.`,
 				return err
 			}
 			if noteWithdrawn(checked.Withdrawn, "was withdrawn"); b == nil {
-				notef("There is nothing approved to export. For earlier exports, see: tieout corrections batches")
+				notef("There is nothing approved to export. For earlier batches, see: tieout corrections batches")
 				return checked.Err()
 			}
 			notef("Batch %d has %s. Once it is imported: tieout corrections mark-posted --batch %[1]d --by NAME", b.Number, reports.Plural(len(b.Corrections), "correction", "corrections"))
@@ -79,7 +79,7 @@ with mark-posted.`,
 	}, &signature, asAccount)
 	command.Flags().Var(textFlag{&format}, "format", "csv, hledger, xero, quickbooks or netsuite")
 	command.Flags().Var(textFlag{&accruals}, "accruals", "export the accruals of a month's close, as YYYY-MM, in place of corrections")
-	command.Flags().IntVar(&again, "batch", 0, "write export number `N` again")
+	command.Flags().IntVar(&again, "batch", 0, "write batch `N` again")
 	command.Flags().StringVar(&out, "out", "", "the `FILE` to write (default standard output)")
 	return command
 }
@@ -145,7 +145,7 @@ func batchObject(b jobs.Batch) batchJSON {
 func (a *app) batches() *cobra.Command {
 	return &cobra.Command{
 		Use:   "batches",
-		Short: "List the exports",
+		Short: "List the batches that were exported",
 		Args:  cobra.NoArgs,
 		RunE: a.show(func(ctx context.Context, v view) error {
 			batches, err := v.Batches(ctx)

@@ -101,6 +101,6 @@ func (a *app) mark(act ledger.Act) *cobra.Command {
 	if act == ledger.Recall {
 		command.Use, command.Short = "mark-unposted ID…|--batch N --by NAME", "Say that corrections never reached the ledger, so that they can go again"
 	}
-	command.Flags().IntVar(&batch, "batch", 0, "all the corrections in export number `N`")
+	command.Flags().IntVar(&batch, "batch", 0, "all the corrections in batch `N`")
 	return signed(command, &d, mayGive)
 }

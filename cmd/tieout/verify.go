@@ -16,7 +16,7 @@ func (a *app) verify() *cobra.Command {
 		Use:   "verify",
 		Short: "Check the audit trail's chain, and that every correction balances",
 		Long: `Checks that no record of the audit trail was changed or taken out, and that the corrections,
-exports and attestations in the store are as the trail has them. It names the first that is not.
+batches and attestations in the store are as the trail has them. It names the first that is not.
 Each workbook shows the trail's last hash, so a trail that was written afresh shows against
 a workbook kept elsewhere.`,
 		Args: cobra.NoArgs,
@@ -29,7 +29,7 @@ a workbook kept elsewhere.`,
 				return printJSON(a, []jobs.Verification{whole}, itself)
 			}
 			a.printf("Verified: %s in the audit trail, %s and %s.\n", reports.Plural(whole.Records, "record", "records"),
-				reports.Plural(whole.Corrections, "correction", "corrections"), reports.Plural(whole.Batches, "export", "exports"))
+				reports.Plural(whole.Corrections, "correction", "corrections"), reports.Plural(whole.Batches, "batch", "batches"))
 			if whole.Records > 0 {
 				a.printf("The last hash is %s.\n", whole.Hash)
 			}
