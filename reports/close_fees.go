@@ -14,7 +14,7 @@ import (
 const shownRemarks = 500
 
 func (c *Close) fees() *sheet.Page {
-	p := &sheet.Page{Name: feesSheet, Landscape: true, Widths: []float64{24, 11, 19, 19, 15, 15, 15, 17, 11, 15}}
+	p := &sheet.Page{Name: feesSheet, Landscape: true, Widths: []float64{36, 11, 19, 19, 15, 15, 15, 17, 11, 18}}
 	p.Line("Fees and FX", sheet.Title)
 	corridors := c.Fees.Corridors
 	if len(corridors) == 0 {
@@ -23,7 +23,7 @@ func (c *Close) fees() *sheet.Page {
 	}
 	p.Line("The month's conversions. A rate is how much of the other currency went for one stablecoin, after fees. Volume is the stablecoin's side.", sheet.Note)
 	p.Row()
-	chart := sheet.Chart{Header: p.Next(), First: p.Next() + 1, Last: p.Next() + len(corridors), Width: 520, NumberFormat: "#,##0"}
+	chart := sheet.Chart{Header: p.Next(), First: p.Next() + 1, Last: p.Next() + len(corridors), Width: 620, NumberFormat: "#,##0"}
 	reported := &reportedColumn{Close: c}
 	reported.header(p, "Volume", append([]sheet.Cell{sheet.Text("Corridor")}, right("Payments", "Source", "Target", "Provider fees", "Partner fees", "Effective rate", "Volume", "Fees, % of volume")...)...)
 	for _, corridor := range corridors {
@@ -83,9 +83,9 @@ func (c *Close) remarks(p *sheet.Page, title, found, expected string, remarks []
 		p.Line(none, sheet.Note)
 		return
 	}
-	p.Header(append([]sheet.Cell{sheet.Text("Reference"), sheet.Text("Day"), sheet.Text("Corridor")}, right("Source", found, expected, "Difference", "Difference, %")...)...)
+	p.Header(append([]sheet.Cell{sheet.Text("Corridor"), sheet.Text("Day"), sheet.Text("Reference")}, right("Source", found, expected, "Difference", "Difference, %")...)...)
 	for _, r := range remarks[:min(len(remarks), shownRemarks)] {
-		p.Row(sheet.Text(cmp.Or(r.Payment.Reference, r.Payment.ID)), sheet.Date(r.Payment.Created.Day(c.Night.Zone)), sheet.Text(r.Corridor.Name), sheet.Amount(r.Payment.Source),
+		p.Row(sheet.Text(r.Corridor.Name), sheet.Date(r.Payment.Created.Day(c.Night.Zone)), sheet.Text(cmp.Or(r.Payment.Reference, r.Payment.ID)), sheet.Amount(r.Payment.Source),
 			sheet.Number(r.Found), sheet.Number(r.Expected), sheet.Sum(r.Found.Sub(r.Expected), "E%d-F%[1]d", p.Next()), sheet.Number(r.Percent()))
 	}
 	if len(remarks) > shownRemarks {

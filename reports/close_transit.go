@@ -18,7 +18,7 @@ func (c *Close) inTransit() *sheet.Page {
 }
 
 func (c *Close) layOutTransit(first int) (p *sheet.Page, listed int) {
-	p = &sheet.Page{Name: transitSheet, Landscape: true, Widths: []float64{22, 12, 12, 18, 18, 18, 18, 20, 20}}
+	p = &sheet.Page{Name: transitSheet, Landscape: true, Widths: []float64{22, 12, 15, 18, 18, 18, 18, 20, 20}}
 	p.Line("In transit at the cut-off", sheet.Title)
 	if len(c.InTransit) == 0 {
 		p.Line("No payout was in transit.", sheet.Note)
@@ -98,6 +98,7 @@ func (c *Close) reclassification(p *sheet.Page) {
 		p.Line("None is needed: the books count none of these as arrived.", sheet.Note)
 		return
 	}
+	p.Line("It moves only what the books count as arrived. A payout that they lack, or already hold in transit, as an overpayment or as due from the provider, is left out.", sheet.Note)
 	p.Header(append([]sheet.Cell{sheet.Text("Account").Across(2), sheet.Text("Currency")}, right("Debit", "Credit")...)...)
 	for _, l := range c.Accruals.InTransit {
 		debit, credit := l.Sides()

@@ -24,7 +24,7 @@ const gapRowPixels = 12 // an empty row is 9 points
 
 func (c Chart) height() int { return 130 + 22*min(c.Last-c.First+1, 20) }
 
-// Charts adds charts side by side, and the room for them.
+// Charts adds charts side by side, and the room for them. What follows prints on a new sheet of paper.
 func (p *Page) Charts(charts ...Chart) {
 	p.Row()
 	for _, c := range charts {
@@ -34,6 +34,7 @@ func (p *Page) Charts(charts ...Chart) {
 	for range charts[0].height()/gapRowPixels + 2 {
 		p.Row()
 	}
+	p.breaks = append(p.breaks, p.Next())
 }
 
 var seriesColours = []string{navy, "4C8BD1", "F2A33C", "B42318"}

@@ -10,6 +10,7 @@ type Page struct {
 	Landscape bool
 	rows      [][]Cell
 	charts    []Chart
+	breaks    []int // the rows that begin a sheet of paper
 }
 
 // Next returns the number of the row that is added next.
@@ -59,6 +60,9 @@ func (b *Book) Page(p *Page) {
 			b.check(b.file.SetColWidth(p.Name, Letter(i), Letter(i), width))
 		}
 		b.chart(p.Name, chart)
+	}
+	for _, row := range p.breaks {
+		b.check(b.file.InsertPageBreak(p.Name, cellName(1, row)))
 	}
 	s := b.stream(p.Name, p.Widths)
 	if s == nil {
